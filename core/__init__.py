@@ -1,0 +1,16 @@
+"""Mixwright's Python interface. Names load on first use, so that starting the program stays quick."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "data.reader": ["read_dataset"],
+        "errors": ["InputError"],
+        "evaluation.compare": ["compare"],
+        "mix_design.propose": ["propose_mixes"],
+        "models.registry": ["MODELS"],
+        "study": ["Study"],
+        "training.train": ["train"],
+    },
+)

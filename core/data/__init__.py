@@ -1,0 +1,1 @@
+"""From a laboratory's file to a Dataset."""

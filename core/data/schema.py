@@ -1,0 +1,40 @@
+"""The columns of a table and what they mean. A model keeps these, to read new rows the same way."""
+
+from dataclasses import dataclass
+
+from mixwright.core.data.roles import Role
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a Dataset's table."""
+
+    name: str
+    role: Role
+    is_input: bool
+    unit: str = ""  # of the table's values: "kg/m³", "MPa", "days", "%", …; a share with no unit is a fraction
+    header: str = ""  # as the file spells it
+    file_unit: str = ""  # of the file's values
+    reason: str = ""  # why it has this role, or is not an input
+    categories: tuple[str, ...] | None = None  # None for numbers
+    describes: str = ""  # the column of the material whose property this is; without that material it does not apply
+
+
+@dataclass(frozen=True)
+class Schema:
+    columns: tuple[Column, ...]
+    target: str
+
+    def __getitem__(self, name: str) -> Column:
+        return {column.name: column for column in self.columns}[name]
+
+    @property
+    def inputs(self) -> list[Column]:
+        return [column for column in self.columns if column.is_input]
+
+    def inputs_with(self, *roles: Role) -> list[Column]:
+        return [column for column in self.inputs if column.role in roles]
+
+    def name_of(self, role: Role) -> str | None:
+        """The first column with this role, be it an input or not."""
+        return next((column.name for column in self.columns if column.role is role), None)

@@ -1,0 +1,1 @@
+"""Fair comparison of models on mixes that they have not seen."""

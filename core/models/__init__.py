@@ -1,0 +1,1 @@
+"""The learners and equations, one file each, and their registry."""

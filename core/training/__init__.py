@@ -1,0 +1,1 @@
+"""From a Dataset to a Model that says how far to trust each prediction."""

@@ -1,0 +1,1 @@
+"""The PDF report, drawn from a Study with no window."""

@@ -1,0 +1,5 @@
+"""Icons, styles, the report template, material defaults and the column vocabulary."""
+
+from pathlib import Path
+
+RESOURCES = Path(__file__).parent
