@@ -46,3 +46,6 @@ class ModelSpec:
     settings: type[Settings] = Settings
     grid: Mapping[str, Sequence[Scalar]] = field(default_factory=dict)  # searched by default, by mix
     lacks: Callable[[Schema], str] = always  # why these columns cannot feed it, or ""
+    members: tuple[str, ...] = ()  # keys of the models that it combines, each with its default settings
+    # Makes its arrays from each member's arrays and from held-out predictions (`measured` and a column per member).
+    combine: Callable[[Mapping[str, Arrays], pd.DataFrame], Arrays] | None = None
