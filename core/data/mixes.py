@@ -1,0 +1,104 @@
+"""Which rows are one mix. Groups form around a leader, since chains would merge a whole family of recipes."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from mixwright.core.data.roles import CONDITIONS, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.schema import Column, Schema
+from mixwright.core.data.units import KG_M3
+
+WEIGHING_SCATTER = 0.05  # how far a load may lie from the middle of its mix code's loads
+MOST_RECIPES_PER_CODE = 30  # a label that covers more is a class of concrete, not a mix
+UNKNOWN = -1e9  # lies near nothing but another unknown
+
+
+def group_mixes(schema: Schema, table: pd.DataFrame) -> np.ndarray:
+    """A mix number per row, from 0 in order of first appearance."""
+    columns = [column for column in schema.inputs if column.role not in CONDITIONS]
+    codes = _mix_codes(schema, table)
+    if not columns or table.empty:
+        return pd.factorize(codes)[0]
+
+    scaled = np.column_stack([_in_rounding_steps(column, table[column.name]) for column in columns])
+    recipe_of_row = number_rows(scaled)
+    firsts = np.unique(recipe_of_row, return_index=True)[1]
+    recipes = scaled[firsts]
+
+    # A plant's loads also differ in temperature, moisture and the like. Only what is weighed tells its mixes apart.
+    weighed = np.array([column.role in (*MATERIALS, *PROPORTIONS) for column in columns])
+    if weighed.any():
+        code_of_recipe = pd.Series(codes).where(codes >= 0).groupby(recipe_of_row).first().fillna(-1).to_numpy()
+        design = _designs(recipes[:, weighed], code_of_recipe)
+    else:
+        design = np.arange(len(recipes))
+    designs, design_of_recipe = np.unique(design, return_inverse=True)
+    return pd.factorize(_leaders(recipes[designs])[design_of_recipe][recipe_of_row])[0]
+
+
+def number_rows(values: np.ndarray | pd.DataFrame) -> np.ndarray:
+    """Equal rows get equal numbers, from 0 in order of first appearance."""
+    return pd.factorize(pd.util.hash_pandas_object(pd.DataFrame(values), index=False))[0]
+
+
+def _mix_codes(schema: Schema, table: pd.DataFrame) -> np.ndarray:
+    """A number per mix code, -1 for none. Two sources that use one code do not mean one mix."""
+    code, source = (name if (name := schema.name_of(role)) in table else None for role in (Role.MIX_CODE, Role.SOURCE))
+    if code is None:
+        return np.full(len(table), -1)
+    numbers = number_rows(table[[code, source] if source else [code]])
+    return np.where(table[code].isna() | (table[code] == ""), -1, numbers)
+
+
+def _in_rounding_steps(column: Column, values: pd.Series) -> np.ndarray:
+    """Values scaled so that two agree within rounding when they differ by 1 or less."""
+    if column.categories is not None:
+        return pd.factorize(values)[0] * 1e6
+    numbers = values.to_numpy(float)
+    step = 1.0 if column.unit == KG_M3 else _rounding(numbers)
+    return np.nan_to_num(numbers / step, nan=UNKNOWN) + 0.0  # adding 0 turns -0 into 0
+
+
+def _rounding(numbers: np.ndarray) -> float:
+    """Half the last printed digit. A computed ratio has endless digits, but inherits its masses' rounding."""
+    distinct = np.unique(np.abs(numbers[np.isfinite(numbers) & (numbers != 0)]))
+    if not distinct.size:
+        return 1.0
+    digits = next((n for n in range(6) if np.allclose(distinct, distinct.round(n), rtol=0, atol=1e-9)), 6)
+    return max(0.5 * 10.0**-digits, 0.003 * float(np.median(distinct)))
+
+
+def _designs(recipes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each recipe, the first that has its mix code and differs from it only by weighing scatter."""
+    design = np.arange(len(recipes))
+    left = np.flatnonzero((codes >= 0) & pd.Series(codes).duplicated(keep=False).to_numpy())
+    for _ in range(MOST_RECIPES_PER_CODE):
+        if not left.size:
+            break
+        _, first, code = np.unique(codes[left], return_index=True, return_inverse=True)
+        loads = recipes[left]
+        # The first load may be an extreme one, so the design is the middle of the loads around it.
+        around = _within(loads, loads[first][code], 2 * WEIGHING_SCATTER)
+        middle = pd.DataFrame(loads[around]).groupby(code[around]).quantile(0.5, interpolation="lower").to_numpy()
+        middle = np.where(_within(loads[first], middle, WEIGHING_SCATTER)[:, None], middle, loads[first])
+        members = _within(loads, middle[code], WEIGHING_SCATTER)
+        design[left[members]] = left[first][code[members]]
+        left = left[~members]
+    return design
+
+
+def _within(loads: np.ndarray, centres: np.ndarray, share: float) -> np.ndarray:
+    return (np.abs(loads - centres) <= 1 + share * np.abs(centres)).all(axis=1)
+
+
+def _leaders(points: np.ndarray) -> np.ndarray:
+    """For each point, the first leader within 1 of it on every axis."""
+    reach = 1 + 1e-9
+    tree = KDTree(points, balanced_tree=False)
+    crowded = np.isfinite(tree.query(points, k=[2], p=np.inf, distance_upper_bound=reach)[0][:, 0])
+    leader = np.where(crowded, -1, np.arange(len(points)))
+    for point in np.flatnonzero(crowded).tolist():
+        if leader[point] < 0:
+            near = np.array(tree.query_ball_point(points[point], reach, p=np.inf))
+            leader[near[leader[near] < 0]] = point
+    return leader

@@ -1,0 +1,42 @@
+"""Units, and the conversions between those of one quantity."""
+
+from typing import Any
+
+MPA, KG_M3, DAYS, MM, CELSIUS, PERCENT, FRACTION = "MPa", "kg/m³", "days", "mm", "°C", "%", "fraction"
+
+# Recipes that are not per volume. They cannot be converted, but their ratios still hold.
+KG_PER_BATCH, PARTS = "kg", "parts"
+
+# Per quantity, each unit's size in the first.
+QUANTITIES: tuple[dict[str, float], ...] = (
+    {MPA: 1, "N/mm²": 1, "psi": 0.006894757293168, "ksi": 6.894757293168, "kgf/cm²": 0.0980665, "kPa": 0.001},
+    {KG_M3: 1, "lb/yd³": 0.593276421257783, "lb/ft³": 16.01846337396, "t/m³": 1000, "g/m³": 0.001},
+    {KG_PER_BATCH: 1, "g": 0.001, "lb": 0.45359237},
+    {DAYS: 1, "hours": 1 / 24, "weeks": 7, "months": 30, "years": 365},
+    {MM: 1, "µm": 0.001, "nm": 1e-6, "cm": 10, "in": 25.4},
+    {CELSIUS: 1, "°F": 5 / 9},
+    {FRACTION: 1, PERCENT: 0.01},
+)
+_QUANTITY = {unit: sizes for sizes in QUANTITIES for unit in sizes}
+_ZERO = {"°F": 32}
+_US = {MPA: "psi", KG_M3: "lb/yd³", KG_PER_BATCH: "lb", MM: "in", CELSIUS: "°F"}
+
+
+def alternatives(unit: str) -> tuple[str, ...]:
+    """The units that `unit` converts to, itself included."""
+    return tuple(_QUANTITY.get(unit, [unit]))
+
+
+def convert(values: Any, from_unit: str, to_unit: str) -> Any:
+    """A number, array or Series in another unit of the same quantity."""
+    if from_unit == to_unit:
+        return values
+    if to_unit not in alternatives(from_unit):
+        raise ValueError(f"{from_unit or 'A plain number'} cannot be converted to {to_unit or 'a plain number'}.")
+    sizes = _QUANTITY[from_unit]
+    return (values - _ZERO.get(from_unit, 0)) * (sizes[from_unit] / sizes[to_unit]) + _ZERO.get(to_unit, 0)
+
+
+def shown_unit(unit: str, system: str) -> str:
+    """The unit in which a table's `unit` is shown under the system "SI" or "US"."""
+    return _US.get(unit, unit) if system == "US" else unit
