@@ -1,0 +1,51 @@
+"""Everything that the user has open."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.errors import InputError
+from mixwright.core.evaluation.comparison import Comparison
+from mixwright.core.storage.project import library_versions, read_project, write_project
+from mixwright.core.training.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A laboratory's data and what was learnt from it. A change makes a new Study, with `dataclasses.replace`."""
+
+    dataset: Dataset
+    comparison: Comparison | None = None
+    libraries: dict[str, str] = field(default_factory=library_versions)  # the versions that trained the models
+
+    @property
+    def is_stale(self) -> bool:
+        """The data has changed since the models were trained."""
+        return self.comparison is not None and self.comparison.fingerprint != self.dataset.fingerprint
+
+    @property
+    def has_results(self) -> bool:
+        return self.comparison is not None and not self.is_stale and bool(self.comparison.models)
+
+    @property
+    def results(self) -> Comparison:
+        """The comparison, but only while it speaks of the data as it stands."""
+        if self.is_stale:
+            raise InputError("The results are out of date: the data has changed since training. Train again.")
+        if self.comparison is None or not self.comparison.models:
+            raise InputError("No model has been trained yet. Train first.")
+        return self.comparison
+
+    def model(self, key: str | None = None) -> Model:
+        """A trained model; by default the best."""
+        models = self.results.models
+        if key is not None and key not in models:
+            raise InputError(f"This study has no model called '{key}'. It has: {', '.join(models)}.")
+        return models[key or self.results.best]
+
+    def save(self, path: str | Path) -> None:
+        write_project(path, self, inputs=[self.dataset.path])
+
+    @classmethod
+    def open(cls, path: str | Path) -> "Study":
+        return read_project(path, cls)
