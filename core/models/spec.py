@@ -1,14 +1,16 @@
 """What a model declares. Settings forms, tuning, the command line and saving all follow from it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
 
+from mixwright.core.data.recipe import Amount
 from mixwright.core.data.schema import Schema
+from mixwright.core.errors import InputError
 from mixwright.core.plain import Arrays, Scalar
 from mixwright.core.progress import Progress, ignore
 
@@ -16,7 +18,7 @@ from mixwright.core.progress import Progress, ignore
 class Settings(BaseModel):
     """A model's settings: bool, int, float or Literal fields, each with a title, a description and its range."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,10 @@ class Examples:
     mixes: np.ndarray  # a mix number per row; any inner split keeps a mix on one side
     seed: int
     progress: Progress = ignore
+
+    def only(self, rows: np.ndarray) -> "Examples":
+        """Some of the rows, by a mask or by their numbers."""
+        return replace(self, table=self.table.iloc[rows], strength=self.strength[rows], mixes=self.mixes[rows])
 
 
 def always(schema: Schema) -> str:
@@ -49,3 +55,20 @@ class ModelSpec:
     members: tuple[str, ...] = ()  # keys of the models that it combines, each with its default settings
     # Makes its arrays from each member's arrays and from held-out predictions (`measured` and a column per member).
     combine: Callable[[Mapping[str, Arrays], pd.DataFrame], Arrays] | None = None
+    sweep: Mapping[str, Sequence[Scalar]] = field(default_factory=dict)  # a grid that is searched only on request
+    published: Mapping[str, Scalar] = field(default_factory=dict)  # the settings that give its paper's form
+    # Each candidate's mean squared error on the second examples after learning the first, quicker than a fit each.
+    grid_errors: Callable[[Examples, Examples, Sequence[Any]], np.ndarray] | None = None
+    # `predict` from one amount per input, in operations that a spreadsheet has too. See storage/tracing.py.
+    formula: Callable[[Arrays, Schema, Mapping[str, Amount]], Amount] | None = None
+
+    def settings_from(self, given: Mapping[str, Any]) -> Settings:
+        """The default settings with these changes."""
+        try:
+            return self.settings.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name, known = problem["loc"][0], ", ".join(self.settings.model_fields) or "none"
+            if problem["type"] == "extra_forbidden":
+                raise InputError(f"{self.title} has no setting “{name}”. Its settings are: {known}.") from None
+            raise InputError(f"{self.title}: “{name}” cannot be {problem['input']!r}. {problem['msg']}.") from None
