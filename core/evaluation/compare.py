@@ -1,0 +1,129 @@
+"""Dataset -> Comparison."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import TypeVar
+
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.errors import InputError
+from mixwright.core.evaluation.comparison import Comparison, Ranked
+from mixwright.core.evaluation.jobs import make_jobs
+from mixwright.core.evaluation.presets import PRESETS
+from mixwright.core.evaluation.scoring import Plan, Result
+from mixwright.core.evaluation.validation import VALIDATIONS
+from mixwright.core.evaluation.workers import WorkerLost, run_jobs
+from mixwright.core.models.registry import MODELS
+from mixwright.core.progress import Progress, Step, ignore
+from mixwright.core.training.fitting import Given, checked_spec
+from mixwright.core.training.trial import Trial
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+def compare(
+    dataset: Dataset,
+    *,
+    models: Iterable[str] | None = None,
+    settings: Mapping[str, Given] | None = None,
+    validation: str | None = None,
+    preset: str | None = None,
+    random_rows: bool = False,
+    repeats: int | None = None,
+    seed: int = 0,
+    workers: int = 1,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Train every model that the data can feed, or `models`, and rank them by held-out RMSE.
+
+    A preset supplies whatever of models, settings, validation and repeats is not given. `random_rows` adds the error
+    on random rows beside the ranking's. `repeats` draws a random split several times; the first gives the ranking.
+    """
+    report = progress or ignore
+    paper = _choose(PRESETS, preset, "preset") if preset else None
+    keys = [models] if isinstance(models, str) else models if models is not None else paper.models if paper else MODELS
+    given = _settings(keys, paper.settings if paper else {}, settings or {})
+    validation = validation or (paper.validation if paper else "mixes")
+    method = _choose(VALIDATIONS, validation, "validation")
+
+    trial = Trial.of(dataset, seed)
+    plan = Plan(trial, validation, random_rows, max(repeats or (paper.repeats if paper else 1), 1))
+    if not plan.ranking:
+        raise InputError(f"“{method.title}” cannot validate {dataset.name or 'this table'}. {method.needs}")
+    unavailable = {key: reason for key in given if (reason := MODELS[key].lacks(dataset.schema))}
+    if len(unavailable) == len(given):
+        reasons = "".join(f" {MODELS[key].title}: {reason}" for key, reason in unavailable.items())
+        raise InputError(f"There is no model to train.{reasons} Choose from: {', '.join(MODELS)}.")
+
+    results: dict[str, Result] = {}
+    failures: dict[str, str] = {}
+
+    def so_far() -> Comparison:
+        return Comparison(
+            fingerprint=dataset.fingerprint,
+            validation=validation,
+            seed=trial.seed,
+            preset=preset or None,
+            settings={key: dict(values) for key, values in given.items() if values},
+            failures={key: failures[key] for key in given if key in failures},
+            unavailable=unavailable,
+            notes=(),
+            **_tables(trial, {key: results[key] for key in given if key in results}),
+        )
+
+    jobs = make_jobs(plan, {key: values for key, values in given.items() if key not in unavailable})
+    work = {key: {key, *jobs[key].needs} for key in given if key in jobs}
+    done: Counter[str] = Counter()
+    with closing(run_jobs(jobs, plan, workers=workers, progress=report)) as outcomes:
+        for name, outcome in outcomes:
+            for key in (key for key in work if name in work[key] and key not in failures):
+                done[key] += 1
+                report(Step(MODELS[key].title, len(work[key]) if name == key else done[key], len(work[key]), key))
+            if name in work:
+                if isinstance(outcome, Exception):
+                    failures[name] = _reason(name, outcome)
+                else:
+                    results[name] = replace(outcome, model=replace(outcome.model, tested=trial.tested))
+                report(Ranked(so_far(), name))
+    return so_far()
+
+
+def _choose(choices: Mapping[str, T], key: str, kind: str) -> T:
+    if key not in choices:
+        raise InputError(f"There is no {kind} “{key}”. Choose from: {', '.join(choices)}.")
+    return choices[key]
+
+
+def _settings(keys: Iterable[str], published: Mapping[str, Given], own: Mapping[str, Given]) -> dict[str, Given]:
+    given: dict[str, Given] = {key: {**published.get(key, {}), **own.get(key, {})} for key in keys}
+    for key, values in {**own, **given}.items():
+        checked_spec(key, values)
+    return given
+
+
+def _reason(key: str, error: Exception) -> str:
+    if isinstance(error, InputError | WorkerLost):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "It ran out of memory."
+    log.info("%s failed", key, exc_info=error)
+    return f"It stopped with an error: {type(error).__name__}: {error}"
+
+
+def _tables(trial: Trial, results: Mapping[str, Result]) -> dict:
+    ranked = dict(sorted(results.items(), key=lambda item: item[1].metrics["rmse"]))
+    index, measured = pd.Index(list(ranked), name="model", dtype=str), {"measured": trial.tested.strength}
+    repeats = [{"model": key, "repeat": n} | row for key in ranked for n, row in enumerate(ranked[key].repeats, 1)]
+    return {
+        "models": {key: result.model for key, result in ranked.items()},
+        "metrics": pd.DataFrame([result.metrics for result in ranked.values()], index),
+        "training_metrics": pd.DataFrame([result.training_metrics for result in ranked.values()], index),
+        "held_out": pd.DataFrame(measured | {key: result.held_out for key, result in ranked.items()}),
+        "fitted": pd.DataFrame(measured | {key: result.fitted for key, result in ranked.items()}),
+        "repeats": pd.DataFrame(repeats),
+    }

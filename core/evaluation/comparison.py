@@ -1,0 +1,76 @@
+"""Models ranked by their error on held-out results."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.evaluation.external import CRITERIA, Form, external_validation
+from mixwright.core.evaluation.metrics import is_clearly_worse
+from mixwright.core.evaluation.validation import VALIDATIONS
+from mixwright.core.evaluation.verdict import verdict
+from mixwright.core.plain import Frame, Scalar
+from mixwright.core.progress import Event
+from mixwright.core.training.model import Model
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    fingerprint: str  # of the Dataset
+    validation: str  # a key of VALIDATIONS
+    seed: int
+    preset: str | None
+    settings: dict[str, dict[str, Scalar]]  # those that were given, by model
+    models: dict[str, Model]  # refitted on all rows, best first
+    metrics: Frame  # held-out, by model, best first; METRICS explains the columns
+    training_metrics: Frame
+    held_out: Frame  # by row: `measured` and a column per model, NaN where the row was not held out
+    fitted: Frame  # the same for the training rows
+    repeats: Frame  # `model`, `repeat` and the metrics of each repeated random split
+    failures: dict[str, str]  # why a model has no result
+    unavailable: dict[str, str]  # why the data cannot feed a model
+    notes: tuple[str, ...]  # what limits the validation
+
+    def __post_init__(self) -> None:
+        keys = list(self.models)
+        tables = (self.metrics.index, self.training_metrics.index, self.held_out.columns[1:], self.fitted.columns[1:])
+        if self.validation not in VALIDATIONS or any(list(labels) != keys for labels in tables):
+            raise ValueError("The comparison's tables do not match its models.")
+
+    @property
+    def best(self) -> str:
+        """The model with the lowest held-out RMSE; "" while none has finished."""
+        return next(iter(self.models), "")
+
+    @cached_property
+    def tied(self) -> tuple[str, ...]:
+        """The other models whose errors cannot be told apart from the best's."""
+        return tuple(key for key in list(self.models)[1:] if not self._is_clearly_worse(key))
+
+    def external(self, form: Form = "standard") -> pd.DataFrame:
+        """The external validation criteria on the held-out rows, by model; CRITERIA explains the columns."""
+        rows = [external_validation(self._column("measured"), self._column(key), form) for key in self.models]
+        return pd.DataFrame(rows, index=self.metrics.index, columns=list(CRITERIA))
+
+    def verdict(self, unit: str = "MPa") -> str:
+        """Which model to use, its typical error, and what that error applies to."""
+        if not self.models:
+            return "No model has finished."
+        tied = [self.models[key].title for key in self.tied]
+        return verdict(self.models[self.best], self.metrics.loc[self.best], tied, self.validation, unit)
+
+    def _column(self, name: str) -> np.ndarray:
+        return self.held_out[name].to_numpy(float)
+
+    def _is_clearly_worse(self, key: str) -> bool:
+        columns = map(self._column, ("measured", key, self.best))
+        return is_clearly_worse(*columns, mixes=self.models[key].tested.mixes)  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
+class Ranked(Event):
+    """The comparison so far, each time that a model ends or fails. After a cancel, the last one is the result."""
+
+    comparison: Comparison
+    model: str

@@ -1,0 +1,54 @@
+"""A comparison as jobs for the workers: one per fit, and one per model to calibrate and score it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from mixwright.core.evaluation.agenda import Job
+from mixwright.core.evaluation.scoring import Plan, Result, evaluate
+from mixwright.core.models.registry import MODELS
+from mixwright.core.plain import Scalar
+from mixwright.core.progress import Progress
+from mixwright.core.training.fitting import Fit, Given, fit_split
+from mixwright.core.training.threads import one_thread
+from mixwright.core.training.train import combine
+
+MOST_INSTANT_ROWS = 5000
+INSTANT = ("abrams", "aci-209", "gholampour", "abdollahzadeh")
+
+
+@dataclass(frozen=True)
+class FitName:
+    """A blend and its member ask for the same fit under the same name, so it is done once."""
+
+    key: str
+    given: tuple[tuple[str, Scalar], ...]
+    split: str
+
+
+def make_jobs(plan: Plan, settings: Mapping[str, Given]) -> dict[FitName | str, Job]:
+    """For the models that `settings` names, in the order in which to do them. A model's own job has its key as name."""
+    members = {member for key in settings for member in MODELS[key].members}
+    is_small = len(plan.trial.tested.table) <= MOST_INSTANT_ROWS
+    jobs: dict[FitName | str, Job] = {}
+    for key in settings:
+        parts = {member: {} for member in MODELS[key].members} or {key: settings[key]}
+        names = [FitName(part, tuple(sorted(parts[part].items())), split) for part in parts for split in plan.splits]
+        is_instant = is_small and key in INSTANT
+        jobs |= {name: Job(_fit, (name, name.key in members), is_instant=is_instant) for name in names}
+        jobs[key] = Job(_evaluate, (key,), tuple(names), is_instant)
+    return jobs
+
+
+def _fit(plan: Plan, name: FitName, is_member: bool, progress: Progress) -> Fit:
+    trial = plan.trial
+    fit = fit_split(trial.tested, name.key, dict(name.given), plan.splits[name.split], trial.seed, progress)
+    return fit if is_member or name.split in (trial.final.name, plan.training.name) else replace(fit, arrays={})
+
+
+def _evaluate(plan: Plan, key: str, done: Mapping[FitName, Fit], progress: Progress) -> Result:
+    parts: dict[str, dict[str, Fit]] = {}
+    for name, fit in done.items():
+        parts.setdefault(name.key, {})[name.split] = fit
+    with one_thread():
+        fits = combine(plan.trial, key, list(plan.splits.values()), parts) if MODELS[key].members else parts[key]
+        return evaluate(plan, key, fits)

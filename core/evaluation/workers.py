@@ -1,0 +1,180 @@
+"""Long work in processes that can be killed. The numbers never depend on how many there are."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Generator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from pebble import ProcessExpired, ProcessPool
+from threadpoolctl import threadpool_limits
+
+from mixwright.core.evaluation.agenda import Agenda, Job
+from mixwright.core.progress import Event, Progress, ignore
+
+HEARTBEAT = 0.02  # seconds
+MOST_EVENTS = 10_000  # in one go; more than a pipe holds, so a job's events all come before its result
+CANNOT_START = (
+    'The worker processes could not start. In a script, put the call under `if __name__ == "__main__":`, '
+    "or pass workers=1."
+)
+Outcomes = Generator[tuple[Any, Any], None, None]
+
+
+class WorkerLost(RuntimeError):
+    """The process ended in the middle of a job."""
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_jobs(jobs: Mapping[Any, Job], shared: Any = None, *, workers: int = 1, progress: Progress = ignore) -> Outcomes:
+    """Each job's name with its result, or with its exception, as it ends. Earlier jobs go first.
+
+    With one worker the jobs run in the calling process. `shared` is sent to each worker once. Closing the iterator,
+    or raising in `progress`, kills the workers.
+    """
+    agenda = Agenda(jobs)
+    return _run_apart(agenda, shared, workers, progress) if workers > 1 else _run_here(agenda, shared, progress)
+
+
+def run_apart(function: Callable[..., Any], *args: Any, progress: Progress = ignore) -> Any:
+    """`function(*args, progress=progress)` in a process of its own, which raising in `progress` kills."""
+    [(_, result)] = _run_apart(Agenda({"": Job(_call, (function,))}), args, 1, progress)
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _run_here(agenda: Agenda, shared: Any, progress: Progress, only_instant: bool = False) -> Outcomes:
+    interruptions: list[Exception] = []
+
+    def report(event: Event) -> None:
+        try:
+            progress(event)
+        except Exception as error:
+            interruptions.append(error)
+            raise
+
+    while taken := agenda.take(only_instant):
+        name, function, args = taken
+        try:
+            result = function(shared, *args, progress=report)
+        except Exception as error:
+            result = error
+        if interruptions:  # whatever the callback raises cancels the run, and is no failure of this job
+            raise interruptions[0]
+        yield from agenda.finish(name, result)
+        progress(Event())
+
+
+def _run_apart(agenda: Agenda, shared: Any, count: int, progress: Progress) -> Outcomes:
+    crew: list[_Worker] = []
+    leaving: list[_Worker] = []
+    try:
+        crew.extend(_Worker(shared) for _ in range(min(count, agenda.hard_jobs)))
+        yield from _run_here(agenda, shared, progress, only_instant=True)
+        while not agenda.is_done:
+            for worker in crew:
+                if worker.future is None and (taken := agenda.take()):
+                    worker.start(*taken)
+            if not (busy := {worker.future: worker for worker in crew if worker.future}):
+                raise RuntimeError(CANNOT_START)
+            ended, _ = wait(busy, HEARTBEAT, FIRST_COMPLETED)
+            for worker in crew:
+                worker.relay(progress)
+            for worker in (busy[future] for future in ended):
+                name, result = worker.collect()
+                if isinstance(result, WorkerLost):
+                    crew.remove(worker)
+                    leaving.append(worker)
+                    if name is not None:  # one that was lost before its first job would be lost again
+                        crew.append(_Worker(shared))
+                if name is not None:
+                    yield from agenda.finish(name, result)
+                elif isinstance(result, Exception) and worker in crew:
+                    raise result
+            progress(Event())
+    finally:
+        for worker in (*crew, *leaving):
+            worker.pool.stop()
+        for worker in (*crew, *leaving):
+            worker.pool.join()
+            worker.events.close()
+
+
+class _Worker:
+    """A pool of one process, since a process that dies can leave a shared pool's channel locked."""
+
+    def __init__(self, shared: Any) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.events, sender = context.Pipe(duplex=False)
+        self.pool = ProcessPool(1, initializer=_prepare, initargs=(sender,), context=context)  # type: ignore[arg-type]
+        self._job: Any = None
+        with sender:  # once closed here, the pipe ends with the process, and the pool cannot start another
+            self.future: Future[Any] | None = self.pool.schedule(_keep, (shared,))
+
+    def start(self, name: Any, function: Callable[..., Any], args: tuple[Any, ...]) -> None:
+        self._job = name
+        try:
+            self.future = self.pool.schedule(_work, (function, args))
+        except RuntimeError:  # it died while idle
+            self.future = Future()
+            self.future.set_exception(BrokenProcessPool())
+
+    def relay(self, progress: Progress) -> None:
+        events = []
+        with suppress(EOFError, OSError):
+            while len(events) < MOST_EVENTS and self.events.poll():
+                events.append(self.events.recv())
+        for event in events:
+            progress(event)
+
+    def collect(self) -> tuple[Any, Any]:
+        assert self.future is not None
+        future, self.future = self.future, None
+        error = future.exception()
+        if isinstance(error, ProcessExpired | BrokenProcessPool):
+            error = WorkerLost("Its worker process ended unexpectedly, perhaps for lack of memory.")
+        return self._job, error or future.result()
+
+
+# The rest runs in the worker process.
+_kept: dict[str, Any] = {}
+
+
+def _prepare(events: Connection) -> None:
+    _kept["events"] = events
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # Pebble's handler would wait for a long library call to return
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    threadpool_limits(1)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _keep(shared: Any) -> None:
+    _kept["shared"] = shared
+
+
+def _work(function: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    return function(_kept["shared"], *args, progress=_send)
+
+
+def _send(event: Event) -> None:
+    if type(event) is not Event:  # the calling process has a heartbeat of its own
+        _kept["events"].send(event)
+
+
+def _call(args: tuple[Any, ...], function: Callable[..., Any], progress: Progress) -> Any:
+    return function(*args, progress=progress)

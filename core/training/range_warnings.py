@@ -1,0 +1,111 @@
+"""Why a row lies outside what was tested: one input out of range, or a combination unlike any mix."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.recipe import Recipe
+from mixwright.core.data.roles import CONDITIONS
+from mixwright.core.data.units import FRACTION
+from mixwright.core.training.tested import Tested
+
+TOLERANCE = 1e-6  # of an input's size, so that a tested amount typed in other units is still inside
+RATIO_TOLERANCE = 0.02  # rounding the masses of a tested mix moves its ratios
+LONELY = 0.95  # a combination is unlike when it is further from a tested mix than this share of them are
+LEAST_REACH = 1.0  # standard deviations; however dense the data, nearer than this is not unlike
+SAMPLE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class RangeCheck:
+    tested: Tested
+
+    def is_outside(self, table: pd.DataFrame) -> np.ndarray:
+        outside = self._is_unlike(table) | self._odd_water_binder(table)
+        for flags in (self._out_of_range(table) | self._unseen(table)).values():
+            outside |= flags
+        return outside
+
+    def warnings(self, table: pd.DataFrame) -> np.ndarray:
+        """One text per row, "" for none."""
+        texts = np.full(len(table), "", object)
+        for name, flags in self._out_of_range(table).items():
+            if flags.any():
+                lowest, highest, unit = self.tested.ranges.loc[name]
+                unit = f" {unit}" if unit not in ("", FRACTION) else ""
+                tested = f"{lowest:g} to {highest:g}" if lowest < highest else f"only {lowest:g}"
+                values = table[name].to_numpy(float)[flags].tolist()
+                texts[flags] += [f" {name} = {v:g} is outside the tested range ({tested}{unit})." for v in values]
+        for name, flags in self._unseen(table).items():
+            texts[flags] += [f" {name} “{kind}” was never tested." for kind in table[name][flags]]
+
+        # A combination needs explaining only where each input is in range.
+        if (odd := self._odd_water_binder(table) & (texts == "")).any():
+            lowest, highest = self._water_binder_range
+            texts[odd] = [
+                f"This combination is unlike any tested mix: its water/binder of {ratio:.2f} is outside the tested "
+                f"{lowest:.2f} to {highest:.2f}."
+                for ratio in self._water_binder(table)[odd].tolist()
+            ]
+        rest = np.flatnonzero(texts == "")
+        if (unlike := rest[self._is_unlike(table.iloc[rest])]).size:
+            texts[unlike] = self._describe_unlike(table.iloc[unlike])
+        return np.array([text.lstrip() for text in texts], object)
+
+    def _out_of_range(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        values = {name: table[name].to_numpy(float) for name in self._limits}
+        return {name: (values[name] < low) | (values[name] > high) for name, (low, high) in self._limits.items()}
+
+    def _unseen(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {
+            name: (table[name].notna() & ~table[name].isin(kinds)).to_numpy() for name, kinds in self._kinds.items()
+        }
+
+    def _odd_water_binder(self, table: pd.DataFrame) -> np.ndarray:
+        (lowest, highest), ratios = self._water_binder_range, self._water_binder(table)
+        return (ratios < lowest * (1 - RATIO_TOLERANCE)) | (ratios > highest * (1 + RATIO_TOLERANCE))
+
+    def _is_unlike(self, table: pd.DataFrame) -> np.ndarray:
+        space = self.tested.space
+        return ~space.has_neighbour(space.locate(table), self._reach)
+
+    def _describe_unlike(self, table: pd.DataFrame) -> list[str]:
+        space = self.tested.space
+        points, names = space.locate(table), np.array(space.axes)
+        gaps = np.abs(points - space.points[space.neighbours(points, 1, exact=False)[1][:, 0]])
+        widest = names[names != ""][np.argsort(-gaps[:, names != ""], axis=1)[:, :2]]
+        return [
+            f"This combination is unlike any tested mix: even the nearest differs much in {' and '.join(dict.fromkeys(pair))}."
+            for pair in widest.tolist()
+        ]
+
+    def _water_binder(self, table: pd.DataFrame) -> np.ndarray:
+        schema = self.tested.schema
+        recipe = (c.name for c in schema.inputs if c.categories is None and c.role not in CONDITIONS)
+        ratios = Recipe(schema, {name: table[name].to_numpy(float) for name in recipe}).water_binder
+        return np.full(len(table), np.nan) if ratios is None else ratios
+
+    @cached_property
+    def _water_binder_range(self) -> tuple[float, float]:
+        ratios = pd.Series(self._water_binder(self.tested.inputs))
+        return ratios.min(), ratios.max()
+
+    @cached_property
+    def _limits(self) -> dict[str, tuple[float, float]]:
+        ranges = self.tested.ranges.itertuples()
+        return {name: (low - TOLERANCE * abs(low), high + TOLERANCE * abs(high)) for name, low, high, _ in ranges}
+
+    @cached_property
+    def _kinds(self) -> dict[str, list[str]]:
+        named = (column.name for column in self.tested.schema.inputs if column.categories is not None)
+        return {name: list(self.tested.table[name].dropna().unique()) for name in named}
+
+    @cached_property
+    def _reach(self) -> float:
+        """How far a mix may lie from the nearest tested one. It takes in every tested load."""
+        space = self.tested.space
+        apart = space.neighbours(space.points[:: len(space.points) // SAMPLE + 1], 2)[0][:, -1]
+        scatter = np.linalg.norm(space.locate(self.tested.inputs) - space.points[space.mix_of_row], axis=1)
+        return max(float(np.quantile(apart, LONELY)), float(scatter.max()) * (1 + TOLERANCE), LEAST_REACH)

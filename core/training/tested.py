@@ -1,0 +1,93 @@
+"""The results that a model learnt from, and how far a new row lies from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.roles import Role
+from mixwright.core.data.schema import Schema
+from mixwright.core.plain import Array, Frame
+from mixwright.core.training.space import RecipeSpace
+
+LABELS = (Role.MIX_CODE, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
+
+
+@dataclass(frozen=True, eq=False)
+class Tested:
+    """A Dataset without its source cells: light enough to keep in every model and to send to every worker."""
+
+    __test__ = False  # pytest would take the name for a test's
+
+    schema: Schema
+    table: Frame  # the inputs, the strength and the labels, row for row with the Dataset
+    mixes: Array
+    fingerprint: str
+
+    def __post_init__(self) -> None:
+        needed = {self.schema.target, *(column.name for column in self.schema.inputs)}
+        if self.mixes.shape != (len(self.table),) or not needed <= set(self.table.columns):
+            raise ValueError("The tested results do not match their columns or their mixes.")
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        schema = dataset.schema
+        kept = [c.name for c in schema.columns if c.is_input or c.name == schema.target or c.role in LABELS]
+        table = dataset.table[[name for name in kept if name in dataset.table]]
+        return cls(schema, table, np.asarray(dataset.mix_ids), dataset.fingerprint)
+
+    def subset(self, rows: np.ndarray) -> Self:
+        return type(self)(self.schema, self.table.iloc[rows].reset_index(drop=True), self.mixes[rows], self.fingerprint)
+
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        return self.table[[column.name for column in self.schema.inputs]]
+
+    @cached_property
+    def strength(self) -> np.ndarray:
+        return self.table[self.schema.target].to_numpy(float)
+
+    @cached_property
+    def mix_count(self) -> int:
+        return len(np.unique(self.mixes))
+
+    @cached_property
+    def source_name(self) -> str | None:
+        """The column that names a publication or laboratory. One that is an input is a material, not a source."""
+        sources = (c.name for c in self.schema.columns if c.role is Role.SOURCE and not c.is_input)
+        return next((name for name in sources if name in self.table), None)
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """A source number per row, -1 where none is named."""
+        if self.source_name is None:
+            return np.full(len(self.table), -1)
+        return pd.factorize(_spelling(self.table[self.source_name]))[0]
+
+    @cached_property
+    def _source_names(self) -> np.ndarray:
+        return _spelling(self.table[self.source_name]).dropna().unique()
+
+    def names_known_source(self, table: pd.DataFrame) -> np.ndarray:
+        if self.source_name is None or self.source_name not in table:
+            return np.zeros(len(table), bool)
+        return _spelling(table[self.source_name]).isin(self._source_names).to_numpy()
+
+    @cached_property
+    def ranges(self) -> pd.DataFrame:
+        """Of each numeric input."""
+        columns = [column for column in self.schema.inputs if column.categories is None]
+        numbers = self.table[[column.name for column in columns]].astype(float)
+        return pd.DataFrame({"lowest": numbers.min(), "highest": numbers.max(), "unit": [c.unit for c in columns]})
+
+    @cached_property
+    def space(self) -> RecipeSpace:
+        return RecipeSpace(self.schema, self.inputs, self.mixes)
+
+
+def _spelling(names: pd.Series) -> pd.Series:
+    tidy = names.astype("string").str.strip().str.casefold()
+    return tidy.mask(tidy.fillna("") == "")
