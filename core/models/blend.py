@@ -1,0 +1,63 @@
+"""A weighted mean of the concrete-aware models. Since none of them falls with age, neither does the blend."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.folds import folds_by_group
+from mixwright.core.data.schema import Schema
+from mixwright.core.models import gaussian_process, gradient_boosting
+from mixwright.core.models.growth import CONCRETE_AWARE
+from mixwright.core.models.spec import Examples, ModelSpec, Settings
+from mixwright.core.plain import Arrays
+from mixwright.core.progress import Event
+
+MEMBERS = {"gaussian-process": gaussian_process.SPEC, "gradient-boosting": gradient_boosting.SPEC}
+USUAL_SHARE = 0.2
+FOLDS = 5
+
+
+def combine(fitted: Mapping[str, Arrays], held_out: pd.DataFrame) -> Arrays:
+    """Weights the members by their predictions of mixes that they had not seen."""
+    process, boosting, measured = (held_out[name].to_numpy(float) for name in (*MEMBERS, "measured"))
+    gap, error = boosting - process, measured - process
+    doubt = 100 * np.mean(error**2) if len(error) else 0.0
+    share = np.clip((gap @ error + doubt * USUAL_SHARE) / (gap @ gap + doubt), 0, 1) if doubt else USUAL_SHARE
+    members = {f"{key}/{name}": array for key in MEMBERS for name, array in fitted[key].items()}
+    return members | {"weights": np.array([1 - share, share])}
+
+
+def _fit(examples: Examples, settings: Settings) -> Arrays:
+    held_out = pd.DataFrame({"measured": examples.strength, **dict.fromkeys(MEMBERS, np.nan)})
+    folds = folds_by_group(examples.mixes, FOLDS, examples.seed)
+    for fold in np.unique(folds) if folds.any() else ():
+        held = folds == fold
+        for key, arrays in _fit_members(examples.only(~held)).items():
+            held_out.loc[held, key] = MEMBERS[key].predict(arrays, examples.schema, examples.table[held])
+    return combine(_fit_members(examples), held_out.dropna())
+
+
+def _fit_members(examples: Examples) -> dict[str, Arrays]:
+    examples.progress(Event())  # a chance to cancel
+    return {key: spec.fit(examples, spec.settings()) for key, spec in MEMBERS.items()}
+
+
+def _predict(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> np.ndarray:
+    strength = np.zeros(len(table))
+    for (key, spec), weight in zip(MEMBERS.items(), arrays["weights"], strict=True):
+        own = {name.removeprefix(f"{key}/"): array for name, array in arrays.items() if name.startswith(f"{key}/")}
+        strength += weight * spec.predict(own, schema, table)
+    return strength
+
+
+SPEC = ModelSpec(
+    title="Blend",
+    summary="The Gaussian process and gradient boosting together, weighted by how well each predicts new mixes.",
+    family=CONCRETE_AWARE,
+    colour="#0072B2",
+    fit=_fit,
+    predict=_predict,
+    members=tuple(MEMBERS),
+    combine=combine,
+)

@@ -1,0 +1,60 @@
+"""What the concrete-aware models share: derived inputs, and strength that grows with age."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.recipe import Amount
+from mixwright.core.data.roles import Role
+from mixwright.core.data.schema import Schema
+from mixwright.core.models.features import YOUNGEST_AGE, feature_roles
+from mixwright.core.models.learner import Numbers
+from mixwright.core.models.spec import Examples, ModelSpec, Settings
+from mixwright.core.plain import Arrays
+
+CONCRETE_AWARE = "Concrete-aware models"
+HARDENING = 0.25  # Eurocode 2's s for a cement of class N
+
+
+class DerivedSettings(Settings):
+    derived: ClassVar[bool] = True
+
+
+def age_column(numbers: Numbers) -> int | None:
+    """Which feature is the age. None where all results have the same age."""
+    roles = feature_roles(numbers.arrays, numbers.examples.schema)
+    return roles.index(Role.AGE) if Role.AGE in roles else None
+
+
+def growing(spec: ModelSpec) -> ModelSpec:
+    """Carries on a model that is flat beyond its tested ages along Eurocode 2's curve, since the data says nothing there."""
+
+    def fit(examples: Examples, settings: Any) -> Arrays:
+        ages = _ages(examples.schema, examples.table)
+        known = np.empty(0) if ages is None else ages.dropna().to_numpy(float)
+        return spec.fit(examples, settings) | {"tested_ages": np.sort(known)[[0, -1]] if len(known) else known}
+
+    def predict(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> np.ndarray:
+        return spec.predict(arrays, schema, table) * np.asarray(_beyond(arrays, _ages(schema, table)))
+
+    def formula(arrays: Arrays, schema: Schema, values: Mapping[str, Amount]) -> Amount:
+        assert spec.formula
+        return spec.formula(arrays, schema, values) * _beyond(arrays, _ages(schema, values))
+
+    return replace(spec, fit=fit, predict=predict, formula=spec.formula and formula)
+
+
+def _ages(schema: Schema, values: Mapping[str, Amount]) -> Amount | None:
+    return next((values[column.name] for column in schema.inputs_with(Role.AGE) if column.categories is None), None)
+
+
+def _beyond(arrays: Arrays, age: Amount | None) -> Amount:
+    """Strength at this age over strength at the nearest tested one."""
+    if age is None or not len(arrays["tested_ages"]):
+        return 1.0
+    youngest, oldest = np.maximum(arrays["tested_ages"], YOUNGEST_AGE).tolist()
+    age = np.maximum(np.where(np.isnan(age), youngest, age), YOUNGEST_AGE)
+    return np.exp(HARDENING * (np.sqrt(28 / np.clip(age, youngest, oldest)) - np.sqrt(28 / age)))
