@@ -53,3 +53,11 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the folder of public files is not beside the project")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test touches the user's own preferences, log or recovery copies."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("MIXWRIGHT_HOME", str(folder))
+    return folder

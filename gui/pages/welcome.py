@@ -1,0 +1,80 @@
+"""The first screen, and the note that stands in for a page with nothing to show yet."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QLayout, QWidget
+
+from mixwright.datasets import TEMPLATES
+from mixwright.gui.documents import Documents
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
+from mixwright.resources import RESOURCES
+
+
+def _centred(content: QLayout) -> QLayout:
+    card = panel(content)
+    card.setFixedWidth(600)
+    return column(STRETCH, row(STRETCH, card, STRETCH), STRETCH)
+
+
+class Welcome(QWidget):
+    def __init__(self, documents: Documents) -> None:
+        super().__init__()
+        self._documents = documents
+        icon = QLabel()
+        icon.setPixmap(QIcon(str(RESOURCES / "icons/mixwright.svg")).pixmap(56))
+        self.open_button = button("Open a file", documents.ask_to_open, "primary")
+        self.example_button = button("Try the example", documents.open_example, help="1030 results by I-Cheng Yeh")
+        self.restore_button = button("Restore", documents.restore, "primary")
+        self.recovery = Message(self.restore_button, button("Discard", documents.discard_recovered))
+        self._recent = column(spacing=0)
+        templates = [button(name, partial(documents.save_template, name), "link") for name in TEMPLATES]
+        pitch = (
+            "Learn from your laboratory's results which model best predicts the strength of a new mix, "
+            "how far to trust it, and which mix to batch next."
+        )
+        content = column(
+            row(icon, label("Mixwright", "display"), STRETCH, spacing=14),
+            label(pitch, "lead", wrap=True),
+            self.recovery,
+            row(self.open_button, self.example_button, STRETCH),
+            label(
+                "Or drop a workbook, a CSV file or a saved study here. Your file is never changed.", "muted", wrap=True
+            ),
+            row(label("Blank workbooks:", "muted"), *templates, STRETCH, spacing=2),
+            self._recent,
+            spacing=16,
+        )
+        self.setLayout(_centred(content))
+        documents.history_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.recovery.say(self._documents.recovery.offer(), "warning")
+        while (item := self._recent.takeAt(0)) is not None:
+            item.widget().deleteLater()  # type: ignore[union-attr]
+        paths: list[Path] = self._documents.recent()[:5]
+        if paths:
+            self._recent.addWidget(label("Recent", "heading"))
+        for path in paths:
+            link = button(path.name, partial(self._documents.open, path), "link", help=str(path))
+            self._recent.addWidget(link, alignment=Qt.AlignmentFlag.AlignLeft)
+
+
+class NotYet(QWidget):
+    def __init__(self, go_to_training: Callable[[], None]) -> None:
+        super().__init__()
+        self.title, self.text = label(kind="title"), label(kind="lead", wrap=True)
+        go = button("Go to Train", go_to_training, "primary")
+        self.setLayout(_centred(column(self.title, self.text, row(go, STRETCH), spacing=14)))
+
+    def explain(self, is_stale: bool) -> None:
+        self.title.setText("The results are out of date" if is_stale else "Train the models first")
+        self.text.setText(
+            "The data has changed since the models were trained. Train again, or undo the change in the Edit menu."
+            if is_stale
+            else "This step needs a trained model. One click on Train is enough; no setting needs changing."
+        )

@@ -1,0 +1,90 @@
+"""Where a chart's marks fall, and how its axes are ranged, ticked and labelled."""
+
+import html
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+
+from mixwright.gui.plots.chart import Axis, Bars, Chart, Field, Mark, Span, Texts
+from mixwright.gui.plots.marks import Style
+
+Ticks = list[tuple[float, str]]
+_TEST_AGES = [1, 3, 7, 14, 28, 56, 90, 180, 365, 1000]
+_THIRDS = [step * 10.0**power for power in range(-3, 7) for step in (1, 3)]
+
+
+def placed(mark: Any, chart: Chart) -> Mark:
+    """On a logarithmic axis, a mark sits at its logarithm."""
+    names = [name for side in "xy" if getattr(chart, side).log for name in (side, f"{side}2") if hasattr(mark, name)]
+    return replace(mark, **{n: np.log10(np.where(getattr(mark, n) > 0, getattr(mark, n), np.nan)) for n in names})
+
+
+def extent(chart: Chart, side: str) -> tuple[float, float]:
+    axis: Axis = getattr(chart, side)
+    if axis.span:
+        return (np.log10(axis.span[0]), np.log10(axis.span[1])) if axis.log else axis.span
+    if axis.names is not None:
+        return -0.5, max(len(axis.names), 1) - 0.5
+    for mark in chart.marks:
+        if isinstance(mark, Field) and np.ptp(cells := getattr(mark, side)):
+            return cells[0], cells[-1]
+    ends = [getattr(mark, side) for mark in chart.marks]
+    ends += [getattr(mark, f"{side}2") for mark in chart.marks if isinstance(mark, Span)]
+    values = np.concatenate([[], *ends])
+    values = values[np.isfinite(values)]
+    if not len(values):
+        return 0, 1
+    low, high = values.min(), values.max()
+    room = 0.13 if any(isinstance(mark, Texts) for mark in chart.marks) else 0.04
+    margin = room * (high - low) or 0.05 * abs(high) or 1
+    stands_on_zero = low == 0 and any(isinstance(mark, Bars) for mark in chart.marks)
+    return (0 if stands_on_zero else low - margin), high + margin
+
+
+def dress(
+    plot: pg.PlotItem, side: str, axis: Axis, span: tuple[float, float], style: Style, ticks: Ticks | None = None
+) -> None:
+    plot.showAxis(side, not axis.hidden)
+    item, metrics = plot.getAxis(side), QFontMetrics(style.font)
+    upright = side != "bottom"
+    ticks = ticks or _ticks(axis, span, metrics)
+    item.setTicks(None if ticks is None else [ticks])
+    item.enableAutoSIPrefix(False)
+    item.setPen(style.pen("rule"))
+    item.setTickPen(style.pen("rule"))
+    item.setTextPen(style.pen("ink"))
+    item.setGrid(False if axis.names is not None or side == "right" else 150)
+    item.setZValue(-1000)
+    item.setTickDensity(1 / style.zoom)
+    item.setStyle(
+        tickFont=style.font, tickTextOffset=round(4 * style.zoom), maxTickLevel=0, hideOverlappingLabels=False
+    )
+    item.label.setFont(style.font)
+    item.setLabel(html.escape(axis.label), color=style.theme.ink)
+    item.showLabel(bool(axis.label))
+
+    # A fixed depth keeps the layout still, and right on the first drawing, which is an export's only one.
+    texts = [text for _, text in ticks] if ticks is not None else _widest_numbers(span)
+    sizes = [metrics.size(0, text) for text in texts or [""]]
+    depth = max(size.width() if upright else size.height() for size in sizes) + 8 * style.zoom
+    depth += metrics.height() + 4 * style.zoom if axis.label else 0
+    item.setWidth(depth) if upright else item.setHeight(depth)
+
+
+def _ticks(axis: Axis, span: tuple[float, float], metrics: QFontMetrics) -> Ticks | None:
+    if axis.names is not None:
+        room = 30 * metrics.averageCharWidth()
+        return [(i, metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)) for i, name in enumerate(axis.names)]
+    if axis.log:
+        values = _TEST_AGES if "days" in axis.label else _THIRDS
+        return [(np.log10(value), f"{value:g}") for value in values if span[0] <= np.log10(value) <= span[1]] or None
+    return None
+
+
+def _widest_numbers(span: tuple[float, float]) -> list[str]:
+    decimals = max(0, int(np.ceil(-np.log10((span[1] - span[0]) / 10 or 1))))
+    return [f"{end:.{decimals}f}" for end in span]

@@ -1,0 +1,196 @@
+"""A figure as data, for the window, the report and the exports alike. Values are in core's units."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixwright.gui.units import Units
+
+Values = Any  # a number, or anything that numpy reads as a row of them
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str = ""
+    unit: str = ""
+    names: Sequence[str] | None = None  # for categories at 0, 1, 2…; on the y axis the first is at the top
+    log: bool = False
+    hidden: bool = False
+    span: tuple[float, float] | None = None  # by default, what the marks cover
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    x: Values
+    y: Values
+    _: KW_ONLY
+    colour: str = "accent"  # "#rrggbb", or the theme's "accent", "ink", "muted", "rule" or "panel"
+    name: str = ""  # in the legend and the exported data
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    describe: Callable[[int], str] | None = None  # names point number i, on hovering
+    shade: Values = None  # 0 to 1 per point, for the chart's `scale`; NaN is grey
+    size: float = 6
+    hollow: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """NaN breaks it."""
+
+    dashed: bool = False
+    width: float = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Span(Mark):
+    """A mark with a second corner."""
+
+    x2: Values
+    y2: Values
+
+
+@dataclass(frozen=True, eq=False)
+class Band(Span):
+    """The area between the curves (x, y) and (x2, y2)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bars(Span):
+    """Rectangles from (x, y) to (x2, y2)."""
+
+    opacity: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Segments(Span):
+    """Straight lines from (x, y) to (x2, y2): whiskers, error bars, links."""
+
+    dashed: bool = False
+    width: float = 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class Texts(Mark):
+    texts: Sequence[str]
+    anchor: tuple[float, float] = (0.5, 0.5)  # the point of the text that sits at (x, y); (0, 0) is its top left
+    boxed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Field(Mark):
+    """z[j, i] at evenly spaced (x[i], y[j]), coloured by the chart's `scale`."""
+
+    z: Values
+    faded: Values = None  # like z: cells to grey out
+    contours: bool = False
+    describe: Callable[[int, int], str] | None = None  # names cell (j, i), on hovering
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the colours of a Field or of shaded Points stand for."""
+
+    label: str
+    low: float = 0
+    high: float = 1
+    unit: str = ""
+    diverging: bool = False
+    ends: tuple[str, str] | None = None  # words in place of numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    title: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    note: str = ""
+    scale: Scale | None = None
+    marginals: tuple[Bars, Bars] | None = None  # histograms above and to the right, along x and along y
+
+    def series_number(self, mark: Mark) -> int:
+        """Named marks of one kind are numbered, so that each gets its own symbol or dashes."""
+        names = list(dict.fromkeys(other.name for other in self.marks if other.name and type(other) is type(mark)))
+        return names.index(mark.name) if mark.name else 0
+
+    def shown(self, units: Units) -> "Chart":
+        """In the user's units."""
+
+        def converted(mark: Any, x_unit: str = self.x.unit, y_unit: str = self.y.unit) -> Any:
+            z_unit = self.scale.unit if self.scale else ""
+            axes = {"x": x_unit, "x2": x_unit, "y": y_unit, "y2": y_unit, "z": z_unit}
+            values = {
+                n: units.show(np.array(getattr(mark, n), float, ndmin=1), u)
+                for n, u in axes.items()
+                if hasattr(mark, n)
+            }
+            if not isinstance(mark, Field):
+                values = dict(zip(values, np.broadcast_arrays(*values.values()), strict=True))
+            return replace(mark, **values)
+
+        def named(axis: Any) -> Any:
+            axis = (
+                replace(axis, span=tuple(units.show(np.array(axis.span), axis.unit)))
+                if getattr(axis, "span", None)
+                else axis
+            )
+            return replace(axis, label=units.label(axis.label, axis.unit), unit="")
+
+        scale, sides = self.scale, self.marginals
+        if scale:
+            scale = replace(
+                named(scale), low=units.show(scale.low, scale.unit), high=units.show(scale.high, scale.unit)
+            )
+        return replace(
+            self,
+            x=named(self.x),
+            y=named(self.y),
+            marks=[converted(mark) for mark in self.marks],
+            scale=scale,
+            marginals=sides and (converted(sides[0], y_unit=""), converted(sides[1], x_unit="")),
+        )
+
+    def data(self, units: Units) -> pd.DataFrame:
+        """The numbers behind the figure, a row per point."""
+        chart = self.shown(units)
+        frames = [chart._mark_data(mark) for mark in chart.marks if not isinstance(mark, Texts) and len(mark.x)]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    def _mark_data(self, mark: Mark) -> pd.DataFrame:
+        x, y = self.x.label or "x", self.y.label or "y"
+        columns = {x: mark.x, y: mark.y}
+        shade_name = self.scale.label if self.scale else "Value"
+        if isinstance(mark, Field):
+            columns = {x: np.tile(mark.x, len(mark.y)), y: np.repeat(mark.y, len(mark.x)), shade_name: mark.z.ravel()}
+        for header, axis, end in ((x, self.x, "x2"), (y, self.y, "y2")):
+            if axis.names:
+                middle = (columns[header] + getattr(mark, end, columns[header])) / 2
+                columns[header] = np.array(axis.names)[
+                    np.clip(np.nan_to_num(middle).round(), 0, len(axis.names) - 1).astype(int)
+                ]
+            elif isinstance(mark, Span):
+                columns[f"{header}, to"] = getattr(mark, end)
+        if isinstance(mark, Points) and mark.shade is not None:
+            columns[shade_name] = np.asarray(mark.shade)
+        if isinstance(mark, Points) and mark.describe:
+            columns["Point"] = [mark.describe(i) for i in range(len(mark.x))]
+        return pd.DataFrame({"Series": mark.name or type(mark).__name__, **columns})
+
+
+def bars(positions: Values, heights: Values, *, width: float = 0.7, across: bool = False, **style: Any) -> Bars:
+    """Bars that rise from zero or, `across`, run to the right."""
+    low, high = np.asarray(positions) - width / 2, np.asarray(positions) + width / 2
+    return Bars(0, low, heights, high, **style) if across else Bars(low, 0, high, heights, **style)
+
+
+def histogram(values: Values, *, across: bool = False, **style: Any) -> Bars:
+    known = np.asarray(values, float)
+    known = known[np.isfinite(known)]
+    counts, edges = np.histogram(known, bins=int(np.clip(np.sqrt(len(known)), 5, 30)))
+    return bars((edges[:-1] + edges[1:]) / 2, counts, width=0.92 * (edges[1] - edges[0]), across=across, **style)

@@ -1,0 +1,92 @@
+"""Figures of a comparison's predictions and errors."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.evaluation.error_spread import box, cumulative, errors
+from mixwright.core.models.registry import MODELS
+from mixwright.core.study import Study
+from mixwright.gui.plots.chart import Axis, Bars, Chart, Line, Mark, Points, Segments, bars
+
+_SERIES_ROWS = 120
+
+
+def measured_against_predicted(study: Study, key: str, held_out: bool) -> Chart:
+    results = study.results
+    rows = (results.held_out if held_out else results.fitted)[["measured", key]].dropna()
+    span = (0, 1.04 * max(results.held_out[["measured", key]].max().max(), results.fitted[key].max()))
+    side = "held-out" if held_out else "training"
+    points = Points(
+        rows["measured"], rows[key], colour=MODELS[key].colour, name="Results", describe=_namer(study, rows)
+    )
+    return Chart(
+        f"{MODELS[key].title}: {side} rows",
+        Axis("Measured strength", "MPa", span=span),
+        Axis("Predicted strength", "MPa", span=span),
+        [points, Line(span, span, colour="ink", name="1:1 line", dashed=True, width=1.2)],
+    )
+
+
+def series(study: Study, keys: Sequence[str], page: int = 0) -> Chart:
+    """Held-out results in the file's order, a page at a time so that each can be told from the next."""
+    everything = study.results.held_out.dropna(subset=keys[0])
+    rows = everything.iloc[page * _SERIES_ROWS : (page + 1) * _SERIES_ROWS]
+    numbers = page * _SERIES_ROWS + np.arange(1, len(rows) + 1)
+    marks: list[Mark] = [
+        Line(numbers, rows["measured"], colour="ink", dashed=True, width=1),
+        *(Line(numbers, rows[key], colour=MODELS[key].colour, name=MODELS[key].title, width=1.5) for key in keys),
+        Points(numbers, rows["measured"], colour="ink", name="Measured", size=5, describe=_namer(study, rows)),
+    ]
+    note = f"Held-out results {numbers[0]}–{numbers[-1]} of {len(everything):,}, in the file's order."
+    return Chart("Measured and predicted, result by result", Axis("Result"), Axis("Strength", "MPa"), marks, note)
+
+
+def series_pages(study: Study) -> dict[int, str]:
+    count = int(study.results.held_out[study.results.best].count())
+    starts = range(0, count, _SERIES_ROWS)
+    return {page: f"Results {start + 1}–{min(start + _SERIES_ROWS, count)}" for page, start in enumerate(starts)}
+
+
+def ranking_bars(study: Study) -> Chart:
+    metrics = study.results.metrics
+    places, rmse, se = np.arange(len(metrics)), metrics["rmse"].to_numpy(), metrics["rmse_se"].to_numpy()
+    marks: list[Mark] = [
+        bars(i, rmse[i], across=True, colour=MODELS[key].colour) for i, key in enumerate(metrics.index)
+    ]
+    marks.append(Segments(rmse - se, places, rmse + se, places, colour="ink"))
+    names = Axis(names=[MODELS[key].title for key in metrics.index])
+    return Chart(
+        "Typical error", Axis("Held-out RMSE", "MPa"), names, marks, "Lines show one standard error over mixes."
+    )
+
+
+def error_boxes(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
+    values = [errors(study.results.held_out, key, absolute) for key in keys]
+    boxes, places = pd.DataFrame([asdict(box(each)) for each in values]), np.arange(len(keys))
+    marks: list[Mark] = [Segments(boxes["lowest"], places, boxes["highest"], places, colour="muted")]
+    for place, (key, each, edges) in enumerate(zip(keys, values, boxes.itertuples(), strict=True)):
+        beyond, colour = each[~each.between(edges.lowest, edges.highest)], MODELS[key].colour
+        marks.append(Bars(edges.lower, place - 0.3, edges.upper, place + 0.3, colour=colour))
+        marks.append(Points(beyond, place, colour=colour, size=4, describe=_namer(study, beyond)))
+    marks.append(Segments(boxes["median"], places - 0.36, boxes["median"], places + 0.36, colour="ink", width=2))
+    names = Axis(names=[MODELS[key].title for key in keys])
+    note = "A box holds the middle half of the errors; the line in it is the median."
+    return Chart("Spread of held-out errors", _error_axis(absolute), names, marks, note)
+
+
+def error_distribution(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
+    curves = {key: cumulative(errors(study.results.held_out, key, absolute)) for key in keys}
+    marks = [Line(*curves[key], colour=MODELS[key].colour, name=MODELS[key].title, width=1.8) for key in keys]
+    note = "The share of results whose error is at most that size. Steeper is better."
+    return Chart("Cumulative distribution (ECDF)", _error_axis(absolute), Axis("Results", "%"), marks, note)
+
+
+def _error_axis(absolute: bool) -> Axis:
+    return Axis("Absolute error" if absolute else "Predicted − measured", "MPa")
+
+
+def _namer(study: Study, rows: pd.DataFrame | pd.Series) -> Callable[[int], str]:
+    return lambda point: study.dataset.addresses[rows.index[point]]

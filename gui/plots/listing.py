@@ -1,0 +1,65 @@
+"""A table as data, for the window, the report and the workbook alike."""
+
+import datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixwright.gui.units import Units
+
+PER_ROW = "per row"  # as a column's unit: each row's own, from the column called "Unit"
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    """The frame's index is not shown. Its values are in core's units, and its column names carry no unit."""
+
+    title: str
+    frame: pd.DataFrame
+    units: Mapping[str, str] = field(default_factory=dict)  # by column
+    help: Mapping[str, str] = field(default_factory=dict)  # by column
+    note: str = ""
+    exact: bool = False  # show numbers as they are, not rounded to what matters in their column
+    tone: Callable[[int, int], str] | None = None  # of (row, column): "good", "warning", "error", "muted" or ""
+    tip: Callable[[int, int], str] | None = None
+
+    def shown(self, units: Units) -> pd.DataFrame:
+        """In the user's units, which the headers name."""
+        frame, headers = self.frame.copy(deep=False), []
+        for name in self.frame.columns:
+            unit = self.units.get(name, "")
+            if unit == PER_ROW:
+                frame[name] = [units.show(*pair) for pair in zip(self.frame[name], self.frame["Unit"], strict=True)]
+                frame["Unit"] = self.frame["Unit"].map(units.name)
+            elif unit and pd.api.types.is_numeric_dtype(frame[name]):
+                frame[name] = units.show(frame[name].to_numpy(), unit)
+            headers.append(str(name) if unit == PER_ROW else units.label(str(name), unit))
+        return frame.set_axis(headers, axis="columns")
+
+    def formatter(self, column: pd.Series) -> Callable[[Any], str]:
+        """How the cells of one shown column are spelt."""
+        decimals = None if self.exact or column.dtype.kind != "f" else _decimals(column.to_numpy())
+        return lambda cell: _spelt(cell, decimals)
+
+
+def _decimals(values: np.ndarray) -> int:
+    """Enough for three digits of a typical value; none for whole numbers."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)][:1000])
+    if (sizes == sizes.round()).all():
+        return 0
+    return int(np.clip(2 - np.floor(np.log10(np.median(sizes))), 1 if sizes.min() < 1000 else 0, 3))
+
+
+def _spelt(cell: Any, decimals: int | None) -> str:
+    if pd.isna(cell):
+        return ""
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, float | np.floating):
+        return f"{cell:.7g}" if decimals is None else f"{cell:z.{decimals}f}"
+    if isinstance(cell, datetime.datetime):
+        return f"{cell:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+    return str(cell)

@@ -1,0 +1,68 @@
+"""Tables of a comparison's metrics."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from mixwright.core.evaluation.comparison import Comparison
+from mixwright.core.evaluation.external import CRITERIA, Form
+from mixwright.core.evaluation.metrics import METRICS, Metric
+from mixwright.core.evaluation.presets import PRESETS
+from mixwright.core.evaluation.validation import VALIDATIONS
+from mixwright.core.models.registry import MODELS
+from mixwright.gui.plots.listing import Listing
+
+_EVERYDAY = ("rmse", "rmse_se", "r2", "coverage", "rmse_by_mix", "rmse_random_rows", "rmse_by_source")
+_SPREAD = ("rmse_lowest", "rmse_highest", "rmse_by_mix")
+
+
+def ranking(comparison: Comparison, everything: bool = False) -> Listing:
+    """Held-out metrics, best first: those that a laboratory needs, a preset's, or all."""
+    wanted = (*PRESETS[comparison.preset].metrics, *_SPREAD) if comparison.preset else _EVERYDAY
+    metrics = comparison.metrics[[name for name in (METRICS if everything else wanted) if name in comparison.metrics]]
+    listing = by_model(f"Held-out results: {VALIDATIONS[comparison.validation].title}", metrics, METRICS)
+    standing = ["★ best", *("≈ best" if key in comparison.tied else "" for key in metrics.index[1:])]
+    listing.frame.insert(0, "Rank", range(1, len(metrics) + 1))
+    listing.frame.insert(2, "Standing", standing)
+    tie = "≈ best: with this many mixes, its error cannot be told apart from the best model's."
+    return replace(listing, help={**listing.help, "Standing": tie}, tone=lambda row, _: "good" if row == 0 else "")
+
+
+def training_metrics(comparison: Comparison) -> Listing:
+    listing = by_model("Training rows", comparison.training_metrics, METRICS)
+    return replace(listing, note="A model has seen these rows, so these figures say nothing about new mixes.")
+
+
+def external_validation(comparison: Comparison, form: Form | None = None) -> Listing:
+    form = form or usual_form(comparison)
+    criteria = comparison.external(form)
+    passes = criteria["passes"].to_numpy()
+    listing = by_model(
+        "External validation", criteria.assign(passes=["pass" if p else "fail" for p in passes]), CRITERIA
+    )
+    verdict = listing.frame.columns.get_loc(CRITERIA["passes"].title)
+    return replace(
+        listing,
+        note=f"On held-out rows, with the {form} form of R0². "
+        "To pass: k and k′ from 0.85 to 1.15, m and n below 0.1, Rm above 0.5.",
+        tone=lambda row, column: "" if column != verdict else "good" if passes[row] else "error",
+    )
+
+
+def usual_form(comparison: Comparison) -> Form:
+    return PRESETS[comparison.preset].external_form if comparison.preset else "standard"
+
+
+def missing_models(comparison: Comparison) -> list[str]:
+    reasons = {"failed": comparison.failures, "is unavailable": comparison.unavailable}
+    return [f"{MODELS[key].title} {how}. {why}" for how, keys in reasons.items() for key, why in keys.items()]
+
+
+def by_model(title: str, values: pd.DataFrame, meanings: Mapping[str, Metric]) -> Listing:
+    """A table indexed by model key, with its columns in the laboratory's words and shares as percentages."""
+    used = {name: meanings[name] for name in values}
+    columns = {m.title: 100 * values[name] if m.unit == "share" else values[name] for name, m in used.items()}
+    frame = pd.DataFrame({"Model": [MODELS[key].title for key in values.index], **columns}, index=values.index)
+    units = {metric.title: "%" if metric.unit == "share" else metric.unit for metric in used.values()}
+    return Listing(title, frame, units, {metric.title: metric.help for metric in used.values()})

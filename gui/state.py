@@ -1,0 +1,101 @@
+"""What the window has open. Pages read it, change it through its methods, and redraw on its signals."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from mixwright.core.about import home
+from mixwright.gui.theme import Theme, chosen_theme
+
+if TYPE_CHECKING:  # these load pandas, which the first window must not wait for
+    from mixwright.core.study import Study
+    from mixwright.gui.units import Units
+
+
+class State(QObject):
+    changed = Signal()  # the study, the units or the theme
+    replaced = Signal()  # another study was opened: forget all that concerned the last
+    saved = Signal()
+    page_wanted = Signal(str, object)  # a page's title, and something for its `receive`
+    announced = Signal(str, str)  # text and kind, for the message above every page
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.preferences = QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat, self)
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.setUndoLimit(50)
+        self.path: Path | None = None
+        self.files_read: set[Path] = set()  # no export may overwrite these
+        self.theme: Theme = chosen_theme(self.preference("appearance"))
+        self._study: Study | None = None
+        self._stored: Study | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._study is not None
+
+    @property
+    def study(self) -> Study:
+        assert self._study is not None, "pages are shown only while a study is open"
+        return self._study
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self._study is not self._stored
+
+    @property
+    def units(self) -> Units:
+        from mixwright.gui.units import Units
+
+        return Units.of(self.preference("units"), self.study.dataset.schema if self.is_open else None)
+
+    def open(self, study: Study | None, path: Path | None = None, *, unsaved: bool = False) -> None:
+        self._study, self._stored, self.path = study, None if unsaved else study, path
+        self.files_read = {Path(study.dataset.path)} if study and study.dataset.path else set()
+        self.undo_stack.clear()
+        self.replaced.emit()
+        self.changed.emit()
+
+    def update(self, **fields: Any) -> None:
+        """Change fields of the study."""
+        self._study = replace(self.study, **fields)
+        self.changed.emit()
+
+    def edit(self, description: str, **fields: Any) -> None:
+        """The same, as a step that the user can undo."""
+        self.undo_stack.push(_Edit(self, description, fields))
+
+    def mark_saved(self, study: Study, path: Path) -> None:
+        self._stored, self.path = study, path
+        self.saved.emit()
+
+    def preference(self, name: str) -> str:
+        return str(self.preferences.value(name, {"appearance": "system", "units": "SI"}.get(name, "")))
+
+    def prefer(self, name: str, value: str) -> None:
+        self.preferences.setValue(name, value)
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.theme = chosen_theme(self.preference("appearance"))
+        self.changed.emit()
+
+
+class _Edit(QUndoCommand):
+    """Swaps fields with the study's, so that redoing brings back later updates of those fields too."""
+
+    def __init__(self, state: State, description: str, fields: dict[str, Any]) -> None:
+        super().__init__(description)
+        self._state, self._fields = state, fields
+
+    def redo(self) -> None:
+        fields, self._fields = self._fields, {name: getattr(self._state.study, name) for name in self._fields}
+        self._state.update(**fields)
+
+    def undo(self) -> None:
+        self.redo()

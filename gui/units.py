@@ -1,0 +1,39 @@
+"""The units that the user sees. core always works in MPa, kg/m³ and days."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from mixwright.core.data.schema import Schema
+from mixwright.core.data.units import convert, shown_unit
+
+
+@dataclass(frozen=True)
+class Units:
+    system: str = "SI"
+    own: Mapping[str, str] = field(default_factory=dict)  # for the "file" system
+
+    @classmethod
+    def of(cls, system: str, schema: Schema | None) -> "Units":
+        if system != "file" or schema is None:
+            return cls("US" if system == "US" else "SI")
+        columns = [*reversed(schema.inputs), schema[schema.target]]
+        return cls("file", {c.unit: c.file_unit for c in columns if c.file_unit and c.unit in ("MPa", "kg/m³", "days")})
+
+    def name(self, unit: str) -> str:
+        return self.own.get(unit, unit) if self.system == "file" else shown_unit(unit, self.system)
+
+    def show(self, values: Any, unit: str) -> Any:
+        return values if self.name(unit) == unit else convert(values, unit, self.name(unit))
+
+    def read(self, values: Any, unit: str) -> Any:
+        """What the user typed, in core's `unit`."""
+        return values if self.name(unit) == unit else convert(values, self.name(unit), unit)
+
+    def label(self, name: str, unit: str) -> str:
+        return f"{name} ({self.name(unit)})" if unit else name
+
+    def text(self, value: float, unit: str) -> str:
+        """A value for a sentence: "5.3 MPa", "770 psi"."""
+        shown = self.show(value, unit)
+        return f"{shown:,.{0 if abs(shown) >= 200 else 1 if abs(shown) >= 1 else 2}f} {self.name(unit)}".strip()

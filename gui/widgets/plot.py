@@ -1,0 +1,75 @@
+"""The one plot: it draws a Chart, names the point under the pointer, and exports."""
+
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from mixwright.core.progress import Progress
+from mixwright.core.storage.atomic import replacing
+from mixwright.core.storage.spreadsheet import write_table
+from mixwright.gui.files import export
+from mixwright.gui.plots import picture
+from mixwright.gui.plots.canvas import Canvas
+from mixwright.gui.plots.chart import Axis, Chart
+from mixwright.gui.plots.marks import Style
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, confirm_dialog, form, label, row
+
+FORMATS = {".png": "PNG picture, 300 dpi", ".svg": "SVG drawing", ".csv": "The plot's data as CSV"}
+
+
+class Plot(QWidget):
+    def __init__(self, state: State, *tools: QWidget) -> None:
+        super().__init__()
+        self._state = state
+        self.chart = Chart("", Axis(), Axis(), [])
+        self.canvas = Canvas()
+        self._is_drawn = False
+        self._title, self._note = label(kind="heading"), label(kind="muted", wrap=True)
+        self._title.setMinimumWidth(40)
+        self.export_button = button("Export…", self._ask_how, "link", help="Save as PNG or SVG, or its data as CSV.")
+        top = row(self._title, STRETCH, *tools, self.export_button, spacing=4)
+        self.setLayout(column(top, self.canvas, self._note, grow=self.canvas, spacing=4))
+
+    def display(self, chart: Chart) -> None:
+        self.chart, self._is_drawn = chart, False
+        self._title.setText(chart.title)
+        self.canvas.setAccessibleName(chart.title)
+        self._note.setText(chart.note)
+        self._note.setVisible(bool(chart.note))
+        if self.isVisible():
+            self._draw()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._is_drawn:
+            self._draw()
+
+    def export(self, suffix: str, width_mm: float = 140) -> None:
+        chart, units = self.chart, self._state.units
+        # Drawing needs the window's thread; encoding and writing do not.
+        image = picture.image(chart, units, width_mm) if suffix == ".png" else None
+        drawing = picture.svg(chart, units, width_mm) if suffix == ".svg" else b""
+
+        def write(path: Path, progress: Progress) -> None:
+            if suffix == ".csv":
+                write_table(path, chart.data(units))
+                return
+            with replacing(path) as file:
+                file.write(drawing if image is None else picture.png(image))
+
+        export(self, self._state, chart.title, {suffix: FORMATS[suffix]}, write)
+
+    def _draw(self) -> None:
+        self._is_drawn = True
+        self.canvas.draw(self.chart.shown(self._state.units), Style(self._state.theme, self.font()))
+
+    def _ask_how(self) -> None:
+        width = QSpinBox(
+            minimum=60, maximum=300, suffix=" mm", value=int(self._state.preference("figure_width") or 140)
+        )
+        kind = Choice("Format", FORMATS, lambda: width.setEnabled(kind.key != ".csv"))
+        hint = label("A journal's column is about 90 mm wide, and its page 180 mm.", "muted")
+        if confirm_dialog(self, "Export plot", column(form({"Format": kind, "Width": width}), hint), "Save…"):
+            self._state.preferences.setValue("figure_width", width.value())
+            self.export(kind.key, width.value())

@@ -1,0 +1,69 @@
+"""Tabs that build and fill only the view in sight, so that showing a page costs one view."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import column, literal, panel
+
+
+class View(QWidget):
+    """Something that shows the study. It is refreshed when the study changes or, if hidden then, when next shown."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self.state = state
+        self._is_current = False
+        state.changed.connect(self.outdate)
+
+    def can_refresh(self) -> bool:
+        return self.state.is_open
+
+    def refresh(self) -> None:
+        """Make every widget agree with the state."""
+
+    def outdate(self) -> None:
+        self._is_current = False
+        if self.isVisible():
+            self._catch_up()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if not self._is_current and self.can_refresh():
+            self._is_current = True
+            self.refresh()
+
+
+class Tabs(QTabWidget):
+    def __init__(self, views: Mapping[str, Callable[[], QWidget]]) -> None:
+        super().__init__()
+        self._makers = dict(views)
+        self._views: dict[str, QWidget] = {}
+        for title in views:
+            self.addTab(panel(column()), literal(title))
+        self.currentChanged.connect(self._build_current)
+
+    @property
+    def titles(self) -> list[str]:
+        return list(self._makers)
+
+    def view(self, title: str) -> QWidget:
+        if title not in self._views:
+            self._views[title] = self._makers[title]()
+            self.widget(self.titles.index(title)).layout().addWidget(self._views[title])  # type: ignore[union-attr]
+        return self._views[title]
+
+    def open(self, title: str) -> QWidget:
+        self.setCurrentIndex(self.titles.index(title))
+        return self.view(title)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._build_current()
+        super().showEvent(event)
+
+    def _build_current(self) -> None:
+        self.view(self.titles[self.currentIndex()])

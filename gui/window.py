@@ -1,0 +1,157 @@
+"""The main window: the step bar on the left, and the current step's page."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMainWindow, QStackedWidget
+
+from mixwright.gui.documents import Documents
+from mixwright.gui.menus import Menus
+from mixwright.gui.pages.page import Page
+from mixwright.gui.pages.steps import STEPS
+from mixwright.gui.pages.welcome import NotYet, Welcome
+from mixwright.gui.state import State
+from mixwright.gui.theme import Theme, apply_theme, style_sheet
+from mixwright.gui.widgets.basic import Message, button, column, label, panel, row, tip
+from mixwright.gui.worker import Worker
+from mixwright.resources import RESOURCES
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.state = State(self)
+        self.documents = Documents(self.state, self)
+        self._pages: dict[str, Page] = {}
+        self._theme: Theme | None = None
+        self._may_close = False
+
+        self.banner = Message(button("Dismiss", lambda: self.banner.say(), "link"))
+        self._banner_timer = QTimer(self, singleShot=True, interval=8000)
+        self._banner_timer.timeout.connect(self.banner.say)
+        self.welcome = Welcome(self.documents)
+        self.not_yet = NotYet(lambda: self.go_to("Train"))
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.welcome)
+        self.stack.addWidget(self.not_yet)
+        body = column(self.banner, self.stack, grow=self.stack)
+        body.setContentsMargins(16, 12, 16, 12)
+        self.setCentralWidget(panel(row(self._build_sidebar(), body, grow=body, spacing=0)))
+        self.menus = Menus(self, self.state, self.documents)
+
+        self.setWindowIcon(QIcon(str(RESOURCES / "icons/mixwright.svg")))
+        self.setAcceptDrops(True)
+        self.resize(1340, 700)
+        self.restoreGeometry(self.state.preferences.value("geometry", b""))  # type: ignore[arg-type]
+        self.state.changed.connect(self._refresh)
+        self.state.saved.connect(self._refresh)
+        self.state.replaced.connect(self._start_afresh)
+        self.state.page_wanted.connect(self.go_to)
+        self.state.announced.connect(self._announce)
+        self.documents.busy_changed.connect(self.stack.setDisabled)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.state.restyle)
+        self._refresh()
+
+    def page(self, title: str) -> Any:
+        if title not in self._pages:
+            module = import_module(STEPS[title].module)
+            self._pages[title] = getattr(module, f"{title}Page")(self.state)
+            self.stack.addWidget(self._pages[title])
+        return self._pages[title]
+
+    def go_to(self, title: str, request: Any = None) -> None:
+        self.steps.setCurrentRow(list(STEPS).index(title))
+        if request is not None:
+            self.page(title).receive(request)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        QTimer.singleShot(0, self, lambda: self.documents.open(path))  # a prompt here would freeze the file manager
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.state.is_unsaved and not self._may_close:
+            event.ignore()
+            self.documents.once_safe(self._close_anyway)
+            return
+        self.state.preferences.setValue("geometry", self.saveGeometry())
+        self.hide()
+        _stop_work(self)
+        self.documents.recovery.close()
+        event.accept()
+
+    def _close_anyway(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)  # Qt ignores a close from inside a close
+
+    def _build_sidebar(self) -> QFrame:
+        self.steps = QListWidget()
+        self.steps.setObjectName("steps")
+        self.steps.setAccessibleName("Steps")
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for number, (title, step) in enumerate(STEPS.items(), start=1):
+            QListWidgetItem(f"{number}   {title}", self.steps).setToolTip(tip(f"{step.help} (Ctrl+{number})"))
+        self.steps.setCurrentRow(0)
+        self.steps.currentRowChanged.connect(self._show_step)
+        self._summary = label(kind="muted", wrap=True)
+        layout = column(self.steps, self._summary, grow=self.steps)
+        layout.setContentsMargins(8, 12, 8, 12)
+        self._sidebar = QFrame()
+        self._sidebar.setObjectName("sidebar")
+        self._sidebar.setFixedWidth(148)
+        self._sidebar.setLayout(layout)
+        return self._sidebar
+
+    def _refresh(self) -> None:
+        state = self.state
+        if self._theme is not state.theme:
+            self._theme = state.theme
+            apply_theme(state.theme)
+            self.setStyleSheet(style_sheet(state.theme))
+        name = (state.path.name if state.path else state.study.dataset.name) if state.is_open else ""
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Mixwright" if name else "Mixwright[*]")
+        self.setWindowModified(state.is_unsaved)
+        self._sidebar.setVisible(state.is_open)
+        if state.is_open:
+            dataset, stale = state.study.dataset, "\nModels out of date" * state.study.is_stale
+            self._summary.setText(f"{len(dataset.table):,} results\n{dataset.mix_ids.max() + 1:,} mixes{stale}")
+        self._show_step()
+
+    def _show_step(self) -> None:
+        title = list(STEPS)[self.steps.currentRow()]
+        if not self.state.is_open:
+            self.stack.setCurrentWidget(self.welcome)
+        elif STEPS[title].needs_results and not self.state.study.has_results:
+            self.not_yet.explain(self.state.study.is_stale)
+            self.stack.setCurrentWidget(self.not_yet)
+        else:
+            self.stack.setCurrentWidget(self.page(title))
+
+    def _start_afresh(self) -> None:
+        self.stack.setCurrentWidget(self.welcome)
+        for page in self._pages.values():
+            _stop_work(page)
+            self.stack.removeWidget(page)
+            page.deleteLater()
+        self._pages.clear()
+        with QSignalBlocker(self.steps):
+            trained = self.state.is_open and self.state.study.has_results
+            self.steps.setCurrentRow(list(STEPS).index("Compare" if trained else "Data"))
+
+    def _announce(self, text: str, kind: str) -> None:
+        self.banner.say(text, kind)
+        self._banner_timer.start() if kind == "good" else self._banner_timer.stop()
+
+
+def _stop_work(owner: Any) -> None:
+    workers = owner.findChildren(Worker)
+    for worker in workers:
+        worker.abandon()
+    for worker in workers:
+        worker.wait()

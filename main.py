@@ -1,0 +1,206 @@
+"""The command line. With no command, it opens the window.
+
+Each command imports what it needs when it runs, so that `--help` and worker processes start at once.
+"""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if not __package__ and importlib.util.find_spec("mixwright") is None:  # `python main.py`, with nothing installed
+    sys.modules["mixwright"] = ModuleType("mixwright")
+    sys.modules["mixwright"].__path__ = [str(Path(__file__).resolve().parent)]
+
+from mixwright import core
+from mixwright.core.about import STUDY_SUFFIX, VERSION
+from mixwright.core.errors import InputError, explain
+
+if TYPE_CHECKING:
+    from mixwright.core.progress import Event, Progress
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if getattr(sys, "frozen", False):
+        import multiprocessing
+
+        multiprocessing.freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # an older console cannot spell "±" or a Chinese header
+            stream.reconfigure(errors="replace")
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser, commands = _parser()
+    try:
+        if not arguments or (len(arguments) == 1 and arguments[0] not in commands and _is_file_name(arguments[0])):
+            return _open_window(Path(arguments[0]) if arguments else None)
+        options = parser.parse_args(arguments)
+        return options.run(options) or 0
+    except KeyboardInterrupt:
+        print("mixwright: cancelled.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        print(f"mixwright: {explain(error)}", file=sys.stderr)
+        return 1
+
+
+def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
+    parser = argparse.ArgumentParser(
+        prog="mixwright",
+        usage="mixwright [FILE]\n       mixwright COMMAND ...",
+        description="Predict the compressive strength of new concrete mixes. With no command, the window opens.",
+    )
+    parser.add_argument("--version", action="version", version=f"Mixwright {VERSION}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="mixwright", required=True)
+
+    def command(name: str, run: Any, summary: str) -> Any:
+        subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        subparser.set_defaults(run=run)
+        return subparser.add_argument
+
+    def reading_options(add: Any) -> None:
+        add("--sheet", help="the sheet that holds the table")
+        add("--header-row", type=int, metavar="N", help="the row of the column names, from 1")
+        add(
+            "--unit",
+            action="append",
+            type=_pair,
+            default=[],
+            metavar="COL=UNIT",
+            help="a column's unit, such as fc=psi",
+        )
+        add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, where the file leaves it unclear")
+        add("--day-first", action="store_true", default=None, help="01/02 is 1 February")
+        add("--month-first", action="store_false", dest="day_first", help="01/02 is 2 January")
+
+    add = command("train", _train, "compare the models on a laboratory's results")
+    add("file", type=Path, help="a workbook or delimited text")
+    add("-o", "--output", type=Path, metavar="STUDY.mxw", help="save the study")
+    add("--models", metavar="A,B", help="such as blend,fuzzy-gmdh-hoa (default: all that the data can feed)")
+    add("--preset", help="recycled-aggregate or glass-powder: a paper's study, as published")
+    add("--validation", help="mixes (default), sources, latest, random-rows, random-75-25 or random-80-20")
+    add("--random-rows", action="store_true", help="also show the error on random rows")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--target", metavar="COL", help="the strength column")
+    add("--role", action="append", type=_pair, default=[], metavar="COL=ROLE", help="such as FA=fly-ash")
+    reading_options(add)
+
+    add = command("predict", _predict, "predict the strength of the mixes in a file")
+    add("study", type=Path)
+    add("file", type=Path, help="the mixes; any measured results in it inform the other rows of their batch")
+    add("-o", "--output", type=Path, required=True, metavar="OUT.xlsx|OUT.csv")
+    add("--model", metavar="NAME", help="default: the best")
+    add("--required", type=float, metavar="MPA", help="add the chance of reaching this strength")
+    add("--same-materials", action="store_true", help="the mixes use the materials of the training data")
+    reading_options(add)
+
+    return parser, list(commands.choices)
+
+
+def _open_window(path: Path | None) -> int:
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise InputError("There is no display, so the window cannot open. In a terminal, use: mixwright train FILE")
+    from mixwright.gui.app import run
+
+    return run(path)
+
+
+def _train(options: argparse.Namespace) -> None:
+    from mixwright.core.evaluation.workers import core_count
+    from mixwright.core.storage.atomic import check_destination
+
+    if options.output:
+        check_destination(options.output, [options.file])
+        if options.output.suffix.lower() != STUDY_SUFFIX:
+            raise InputError(f"A study's name must end in {STUDY_SUFFIX}, and {options.output.name} does not.")
+    dataset = core.read_dataset(options.file, target=options.target, roles=dict(options.role), **_reading(options))
+    print(f"{dataset.summary}\nInputs: {', '.join(dataset.inputs)}")
+    _print_notes(dataset.notes)
+    with _progress_bar() as progress:
+        comparison = core.compare(
+            dataset,
+            models=options.models and [key.strip() for key in options.models.split(",")],
+            preset=options.preset,
+            validation=options.validation,
+            random_rows=options.random_rows,
+            seed=options.seed,
+            workers=core_count(),
+            progress=progress,
+        )
+    _print_notes([*comparison.notes, *comparison.missing])
+    study = core.Study(dataset, comparison)
+    if not study.has_results:
+        raise InputError("Every model failed, for the reasons above.")
+    table = comparison.metrics[comparison.headline_metrics]
+    print(f"\n{table.to_string(float_format='{:.2f}'.format, na_rep='-', index_names=False)}\n\n{comparison.verdict()}")
+    if options.output:
+        study.save(options.output)
+        print(f"Saved {options.output}")
+
+
+def _predict(options: argparse.Namespace) -> None:
+    from mixwright.core.data.rows import read_rows
+    from mixwright.core.storage.predictions import with_predictions
+    from mixwright.core.storage.spreadsheet import write_table
+
+    study = core.Study.open(options.study)
+    model = study.model(options.model)
+    rows = read_rows(options.file, model.schema, **_reading(options))
+    _print_notes(rows.notes)
+    predictions = model.forecast(rows, required=options.required, same_materials=options.same_materials)
+    inputs = [options.study, options.file, study.dataset.path]
+    write_table(options.output, with_predictions(rows, predictions), inputs, "Predictions")
+    warned = (predictions["warning"] != "").sum()
+    print(f"{model.title} predicted {len(predictions)} rows in MPa, {warned} with a warning. {model.interval_note}")
+    print(f"Saved {options.output}")
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    given = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "day_first")}
+    return {name: value for name, value in (given | {"units": dict(options.unit) or None}).items() if value is not None}
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write it as COLUMN=VALUE, not as '{text}'")
+    return name.strip(), value.strip()
+
+
+def _is_file_name(word: str) -> bool:
+    """As against an option or a misspelt command."""
+    return not word.startswith("-") and bool(Path(word).suffix or Path(word).exists())
+
+
+def _print_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        print(f"  - {note}")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    from tqdm import tqdm
+
+    from mixwright.core.progress import Step
+
+    steps: dict[str, Step] = {}
+    with tqdm(total=1, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}", leave=False) as bar:
+
+        def show(event: Event) -> None:
+            if isinstance(event, Step):
+                steps[event.model] = event
+                bar.total = sum(step.total for step in steps.values())
+                bar.set_description_str(event.label, refresh=False)
+                bar.update(sum(step.done for step in steps.values()) - bar.n)
+
+        yield show
+
+
+if __name__ == "__main__":
+    sys.exit(main())
