@@ -1,0 +1,5 @@
+"""The Data step."""
+
+from mixwright.gui.pages.data.page import DataPage
+
+__all__ = ["DataPage"]

@@ -1,0 +1,7 @@
+"""The Predict page."""
+
+from mixwright.gui.pages.page import Page
+
+
+class PredictPage(Page):
+    pass
