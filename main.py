@@ -100,6 +100,13 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     add("--same-materials", action="store_true", help="the mixes use the materials of the training data")
     reading_options(add)
 
+    add = command("report", _report, "write a study's report, or all its tables")
+    add("study", type=Path)
+    add("-o", "--output", type=Path, required=True, metavar="REPORT.pdf|TABLES.xlsx")
+    add("--units", choices=["SI", "US", "file"], default="SI")
+    for field in ("laboratory", "project", "number", "author", "approver"):
+        add(f"--{field}", metavar="TEXT")
+
     return parser, list(commands.choices)
 
 
@@ -158,6 +165,30 @@ def _predict(options: argparse.Namespace) -> None:
     write_table(options.output, with_predictions(rows, predictions), inputs, "Predictions")
     warned = (predictions["warning"] != "").sum()
     print(f"{model.title} predicted {len(predictions)} rows in MPa, {warned} with a warning. {model.interval_note}")
+    print(f"Saved {options.output}")
+
+
+def _report(options: argparse.Namespace) -> None:
+    from dataclasses import replace
+
+    from mixwright.core.storage.atomic import replacing
+    from mixwright.core.storage.spreadsheet import write_workbook
+    from mixwright.core.study import REPORT_FIELDS
+    from mixwright.gui.report.pdf import report_pdf, report_tables
+    from mixwright.gui.units import Units
+
+    if (suffix := options.output.suffix.lower()) not in (".pdf", ".xlsx"):
+        raise InputError(f"The name must end in .pdf, or in .xlsx for the tables, and {options.output.name} does not.")
+    study = core.Study.open(options.study)
+    given = {name: text for name in REPORT_FIELDS if (text := getattr(options, name)) is not None}
+    study = replace(study, report=replace(study.report, **given))
+    units, inputs = Units.of(options.units, study.dataset.schema), [options.study, study.dataset.path]
+    with _progress_bar() as progress:
+        if suffix == ".xlsx":
+            write_workbook(options.output, report_tables(study, units, progress), inputs)
+        else:
+            with replacing(options.output, inputs) as file:
+                file.write(report_pdf(study, units, progress))
     print(f"Saved {options.output}")
 
 

@@ -10,6 +10,24 @@ from mixwright.core.storage.project import library_versions, read_project, write
 from mixwright.core.training.model import Model
 
 
+@dataclass(frozen=True)
+class ReportDetails:
+    laboratory: str = ""
+    project: str = ""
+    number: str = ""
+    author: str = ""
+    approver: str = ""
+
+
+REPORT_FIELDS = {
+    "laboratory": "Laboratory",
+    "project": "Project",
+    "number": "Report number",
+    "author": "Author",
+    "approver": "Approved by",
+}
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
     """A laboratory's data and what was learnt from it. A change makes a new Study, with `dataclasses.replace`."""
@@ -17,6 +35,7 @@ class Study:
     dataset: Dataset
     comparison: Comparison | None = None
     libraries: dict[str, str] = field(default_factory=library_versions)  # the versions that trained the models
+    report: ReportDetails = field(default_factory=ReportDetails)
 
     @property
     def is_stale(self) -> bool:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from mixwright import core
 from mixwright.core.about import STUDY_SUFFIX
 from mixwright.core.errors import explain
-from mixwright.core.progress import Progress
+from mixwright.core.progress import Event, Progress
 from mixwright.core.storage.atomic import replacing
 from mixwright.datasets import EXAMPLE, TEMPLATES
 from mixwright.gui import files
@@ -85,7 +85,7 @@ class Documents(QObject):
             with replacing(path) as file:
                 file.write(TEMPLATES[name].read_bytes())
 
-        files.export(self._window, self._state, name, {".xlsx": "Excel workbook"}, write)
+        files.export(self._window, self._state, name, files.WORKBOOK, write)
 
     def restore(self) -> None:
         if (copy := self.recovery.left_behind()) is None:
@@ -159,12 +159,11 @@ class Documents(QObject):
         self, doing: str, work: Work, then: Callable[[Any], object], retry: Callable[..., None] | None = None
     ) -> None:
         self._then, self._retry = then, retry
-        self._state.announced.emit(doing, "info")
+        self._state.work_started.emit(self.worker, doing)
         self.worker.start(work)
 
     def _succeed(self, result: Any) -> None:
         then, self._then, self._retry = self._then, None, None
-        self._state.announced.emit("", "info")
         if then:
             then(result)
 
@@ -177,6 +176,7 @@ class Documents(QObject):
 
 def _load(path: Path, options: dict[str, Any], progress: Progress) -> Study:
     import_module("mixwright.gui.pages.data")  # here, so that the window's thread need not wait for the libraries
-    if path.suffix.lower() == STUDY_SUFFIX:
-        return core.Study.open(path)
-    return core.Study(core.read_dataset(path, **options))
+    is_study = path.suffix.lower() == STUDY_SUFFIX
+    study = core.Study.open(path) if is_study else core.Study(core.read_dataset(path, **options))
+    progress(Event())  # a cancel that came meanwhile leaves the open work in place
+    return study

@@ -13,7 +13,8 @@ from mixwright.gui.widgets.basic import ask
 from mixwright.gui.worker import Worker
 
 DATA_FILES = "*.xlsx *.xlsm *.xls *.ods *.csv *.tsv *.txt"
-TABLE_FORMATS = {".xlsx": "Excel workbook", ".csv": "CSV text"}
+WORKBOOK = {".xlsx": "Excel workbook"}
+TABLE_FORMATS = {**WORKBOOK, ".csv": "CSV text"}
 
 
 def ask_to_open(parent: QWidget, state: State, title: str, patterns: str = DATA_FILES) -> Path | None:
@@ -61,6 +62,6 @@ def export(
     worker.cancelled.connect(lambda: state.announced.emit(f"{path.name} was not saved: you cancelled.", "info"))
     for ending in (worker.done, worker.failed, worker.cancelled):
         ending.connect(worker.deleteLater)
-    state.announced.emit(f"Saving {path.name}…", "info")
+    state.work_started.emit(worker, f"Saving {path.name}…")
     worker.start(lambda progress: write(path, progress))
     return worker

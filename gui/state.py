@@ -23,6 +23,7 @@ class State(QObject):
     saved = Signal()
     page_wanted = Signal(str, object)  # a page's title, and something for its `receive`
     announced = Signal(str, str)  # text and kind, for the message above every page
+    work_started = Signal(object, str)  # a Worker and what it does, for the bar that shows its progress
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)

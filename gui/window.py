@@ -15,6 +15,7 @@ from mixwright.gui.pages.steps import STEPS
 from mixwright.gui.pages.welcome import NotYet, Welcome
 from mixwright.gui.state import State
 from mixwright.gui.theme import Theme, apply_theme, style_sheet
+from mixwright.gui.widgets.activity import Activity
 from mixwright.gui.widgets.basic import Message, button, column, label, panel, row, tip
 from mixwright.gui.worker import Worker
 from mixwright.resources import RESOURCES
@@ -37,7 +38,8 @@ class Window(QMainWindow):
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.not_yet)
-        body = column(self.banner, self.stack, grow=self.stack)
+        self.activity = Activity()
+        body = column(self.banner, self.activity, self.stack, grow=self.stack)
         body.setContentsMargins(16, 12, 16, 12)
         self.setCentralWidget(panel(row(self._build_sidebar(), body, grow=body, spacing=0)))
         self.menus = Menus(self, self.state, self.documents)
@@ -51,6 +53,8 @@ class Window(QMainWindow):
         self.state.replaced.connect(self._start_afresh)
         self.state.page_wanted.connect(self.go_to)
         self.state.announced.connect(self._announce)
+        self.state.work_started.connect(self.activity.follow)
+        self.state.work_started.connect(lambda *_: self.banner.say())
         self.documents.busy_changed.connect(self.stack.setDisabled)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.state.restyle)
         self._refresh()

@@ -89,7 +89,7 @@ class _Errors(ResultsView):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.absolute = Choice("Errors", {True: "Absolute errors", False: "Signed errors"}, self.outdate)
-        self.count = Choice("Models", {7: "Seven leading models", None: "All models"}, self.outdate)
+        self.count = Choice("Models", {7: "Seven leading models", 99: "All models"}, self.outdate)
         self.boxes, self.distribution = Plot(state), Plot(state)
         body = row(self.boxes, self.distribution, spacing=14)
         self.setLayout(column(row(self.absolute, self.count, STRETCH), body, grow=body))

@@ -74,6 +74,10 @@ class TrainPage(Page):
         if study.is_stale and not busy:
             self.message.say("The data has changed since the last training. Train again.", "warning")
 
+    def receive(self, request: Any) -> None:
+        if not self.worker.is_busy:
+            self.train()
+
     def train(self) -> None:
         dataset = self.state.study.dataset
         self._fingerprint, self._has_replaced, self._runs = dataset.fingerprint, False, {}

@@ -113,6 +113,7 @@ class Chart:
     note: str = ""
     scale: Scale | None = None
     marginals: tuple[Bars, Bars] | None = None  # histograms above and to the right, along x and along y
+    wide: bool = False  # in the report, it needs the full width of the page
 
     def series_number(self, mark: Mark) -> int:
         """Named marks of one kind are numbered, so that each gets its own symbol or dashes."""

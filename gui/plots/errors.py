@@ -41,7 +41,9 @@ def series(study: Study, keys: Sequence[str], page: int = 0) -> Chart:
         Points(numbers, rows["measured"], colour="ink", name="Measured", size=5, describe=_namer(study, rows)),
     ]
     note = f"Held-out results {numbers[0]}–{numbers[-1]} of {len(everything):,}, in the file's order."
-    return Chart("Measured and predicted, result by result", Axis("Result"), Axis("Strength", "MPa"), marks, note)
+    return Chart(
+        "Measured and predicted, result by result", Axis("Result"), Axis("Strength", "MPa"), marks, note, wide=True
+    )
 
 
 def series_pages(study: Study) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPixmap
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from mixwright.core.data.schema import Schema
 from mixwright.core.models.registry import MODELS
@@ -19,7 +19,8 @@ class ModelList(QTreeWidget):
         self.setRootIsDecorated(False)
         self.setItemsExpandable(False)
         self.setIndentation(10)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.setColumnWidth(0, 250)
+        self.setStyleSheet("QTreeView::item { padding: 3px 0; }")
         self.rows: dict[str, QTreeWidgetItem] = {}
         self.unavailable: dict[str, str] = {}
         families = {family: self._heading(family) for family in dict.fromkeys(spec.family for spec in MODELS.values())}

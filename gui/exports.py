@@ -1,0 +1,78 @@
+"""The exports that concern the whole study: the report, all tables, and the Excel calculator."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from mixwright.core.evaluation.workers import run_apart
+from mixwright.core.models.registry import MODELS
+from mixwright.core.progress import Progress
+from mixwright.core.storage.atomic import replacing
+from mixwright.core.storage.calculator import write_calculator
+from mixwright.core.storage.spreadsheet import write_workbook
+from mixwright.core.study import REPORT_FIELDS, ReportDetails
+from mixwright.gui.files import WORKBOOK, export
+from mixwright.gui.report.pdf import report_pdf, report_tables
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import Choice, column, confirm_dialog, form, label
+
+
+def export_report(parent: QWidget, state: State) -> None:
+    fields = {name: QLineEdit(value, minimumWidth=320) for name, value in asdict(state.study.report).items()}
+    hint = label(
+        "Fields left blank can be filled in by hand. To include predictions, add them on the Predict page.",
+        "muted",
+        wrap=True,
+    )
+    if not confirm_dialog(
+        parent, "Report", column(form({REPORT_FIELDS[n]: f for n, f in fields.items()}), hint), "Write…"
+    ):
+        return
+    details = ReportDetails(**{name: field.text().strip() for name, field in fields.items()})
+    if details != state.study.report:
+        state.edit("Report fields", report=details)
+    study, units = state.study, state.units
+
+    def write(path: Path, progress: Progress) -> None:
+        with replacing(path) as file:  # figures need a main thread, and this one's belongs to the window
+            file.write(run_apart(report_pdf, study, units, progress=progress))
+
+    export(parent, state, f"{Path(study.dataset.name).stem} report", {".pdf": "PDF document"}, write)
+
+
+def export_tables(parent: QWidget, state: State) -> None:
+    study, units = state.study, state.units
+    name = f"{Path(study.dataset.name).stem} tables"
+    export(
+        parent,
+        state,
+        name,
+        WORKBOOK,
+        lambda path, progress: write_workbook(path, report_tables(study, units, progress)),
+    )
+
+
+def export_calculator(parent: QWidget, state: State) -> None:
+    results = state.study.results
+    errors = results.metrics.get("rmse_by_mix", results.metrics["rmse"])  # a random split's error would flatter it
+    titles = {
+        key: f"{model.title} (± {state.units.text(errors[key], 'MPa')})"
+        for key, model in results.models.items()
+        if MODELS[key].formula
+    }
+    if not titles:
+        able = ", ".join(spec.title for spec in MODELS.values() if spec.formula)
+        state.announced.emit(f"None of the trained models can be written as formulas. Train one of: {able}.", "warning")
+        return
+    choice = Choice("Model", titles)
+    hint = label(
+        "A workbook of live formulas, with no macros: type a mix, and read its strength. Trees, nearest neighbours and the blend have no such formula.",
+        "muted",
+        wrap=True,
+    )
+    if confirm_dialog(parent, "Excel calculator", column(form({"Model": choice}), hint), "Save…"):
+        model, error = results.models[choice.key], errors[choice.key]
+        export(
+            parent, state, f"{model.title} calculator", WORKBOOK, lambda path, _: write_calculator(path, model, error)
+        )
