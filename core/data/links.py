@@ -1,0 +1,88 @@
+"""Inputs that follow from the masses, such as water/cement or the total binder. The data shows which masses."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.recipe import Amount, ratio, total
+from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.schema import Schema
+
+ROUNDING = 0.03  # of a value; two printed decimals of a ratio, and of its masses, come to about this
+LEAST_AGREEMENT = 0.7  # of the rows: pooled publications do not all define a ratio alike
+MOST_ROWS = 300
+FEWEST_FOR_A_FACTOR = 10  # distinct values; with fewer, some factor fits by luck
+FAMILIES = (
+    (Role.WATER,),
+    (Role.CEMENT,),
+    (Role.CEMENT, *ADDITIONS),
+    ADDITIONS,
+    ADMIXTURES,
+    (Role.FINE_AGGREGATE, Role.RECYCLED_FINE),
+    (Role.COARSE_AGGREGATE, Role.RECYCLED_COARSE),
+    (Role.RECYCLED_FINE, Role.RECYCLED_COARSE),
+    AGGREGATES,
+    MATERIALS,
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """name = factor × the sum of `parts` / the sum of `whole`. A total has no `whole`."""
+
+    name: str
+    parts: tuple[str, ...]
+    whole: tuple[str, ...]
+    factor: float  # 1, 100 for a percentage, or what turns a dose by mass into one by volume
+    slack: float  # the rounding of values near 0
+
+    def value(self, values: Mapping[str, Amount]) -> Amount:
+        parts = total(*(values[name] for name in self.parts))
+        return self.factor * (ratio(parts, total(*(values[name] for name in self.whole))) if self.whole else parts)
+
+    def disagrees(self, values: Mapping[str, Amount]) -> Amount:
+        """False where a value is unknown."""
+        return np.abs(self.value(values) - values[self.name]) > ROUNDING * np.abs(values[self.name]) + self.slack
+
+
+def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
+    """In an order in which they can be worked out: a total binder comes before the ratios that may use it."""
+    columns = [column for column in schema.inputs_with(*MATERIALS, *PROPORTIONS) if column.categories is None]
+    sample = table[[column.name for column in columns]].iloc[:: len(table) // MOST_ROWS + 1]
+    values = {name: cells.to_numpy(float) for name, cells in sample.items()}
+    roles = {column.name: column.role for column in columns}
+    sums = [(name,) for name in roles if roles[name] in MATERIALS]
+    sums += [tuple(name for name in roles if roles[name] in family) for family in FAMILIES]
+    binders = [name for name in roles if roles[name] is Role.BINDER]
+    links = [_best_link(name, sums, values) for name in binders]
+    sums += [(name,) for name in binders]
+    links += [_best_link(name, sums, values) for name in roles if roles[name] not in (*MATERIALS, Role.BINDER)]
+    return tuple(link for link in links if link)
+
+
+def _best_link(name: str, sums: list[tuple[str, ...]], values: dict[str, np.ndarray]) -> Link | None:
+    stated = {other: cells[values[name] > 0] for other, cells in values.items()}  # zeros agree with too much
+    best, least = None, (np.inf, np.inf)
+    for link in _candidates(name, list(dict.fromkeys(filter(None, sums))), stated):
+        gaps = np.abs(link.value(stated) / stated[name] - 1)
+        misses = (np.mean(link.disagrees(stated) | np.isnan(gaps)), np.nanmedian(gaps))
+        if misses[0] <= 1 - LEAST_AGREEMENT and misses < least:
+            best, least = link, misses
+    return best
+
+
+def _candidates(name: str, sums: list[tuple[str, ...]], values: dict[str, np.ndarray]) -> Iterator[Link]:
+    if len(values[name]) == 0:
+        return
+    slack, is_varied = 0.005 * np.median(values[name]), len(np.unique(values[name])) >= FEWEST_FOR_A_FACTOR
+    for parts, whole in product(sums, [(), *sums]):
+        plain = Link(name, parts, whole, 1, slack).value(values)
+        if parts == whole or not (plain > 0).any():
+            continue
+        factor = float(np.median(values[name][plain > 0] / plain[plain > 0]))
+        usual = [round_one for round_one in (1, 100) if abs(factor / round_one - 1) <= ROUNDING]
+        if usual or (is_varied and whole):
+            yield Link(name, parts, whole, usual[0] if usual else factor, slack)
