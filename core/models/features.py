@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.recipe import Amount, Recipe, ratio
-from mixwright.core.data.roles import ADDITIONS, Role
+from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, Role
 from mixwright.core.data.schema import Schema
 from mixwright.core.plain import Arrays
 
@@ -23,11 +23,18 @@ class Feature(NamedTuple):
     amount: Amount
 
 
-def fit_features(schema: Schema, table: pd.DataFrame, *, derived: bool = False) -> Arrays:
-    """Learn fills and scales from the training rows. `derived` adds the ratios and logarithms that govern strength."""
+def fit_features(schema: Schema, table: pd.DataFrame, *, derived: bool = False, totals: bool = False) -> Arrays:
+    """Learn fills and scales from the training rows.
+
+    `derived` adds the ratios and logarithms that govern strength, and `totals` the sums that tell a series of mixes.
+    """
     values = input_values(schema, table)
     fills = [np.nan if c.categories is not None else _fill(values[c.name], c.role, derived) for c in schema.inputs]
-    arrays = {"features_derived": np.array(derived), "features_fill": np.array(fills)}
+    arrays = {
+        "features_derived": np.array(derived),
+        "features_totals": np.array(totals),
+        "features_fill": np.array(fills),
+    }
     matrix = np.column_stack([feature.amount for feature in _candidates(arrays, schema, values)])
     varies = np.ptp(matrix, axis=0) > 1e-9 * np.abs(matrix).max(axis=0)
     # With nothing that varies, one constant column is kept, so that a learner can still give the mean.
@@ -97,8 +104,11 @@ def _candidates(arrays: Arrays, schema: Schema, values: Mapping[str, Amount]) ->
             yield Feature(f"log {name}", role, np.log(np.where(amount > 0, amount, fill)))
         else:
             yield Feature(name, role, amount)
+    recipe = Recipe(schema, filled)
     if derived:
-        yield from (feature for feature in _derived(Recipe(schema, filled)) if feature.amount is not None)
+        yield from (feature for feature in _derived(recipe) if feature.amount is not None)
+    if arrays["features_totals"]:
+        yield from _totals(recipe)
 
 
 def _derived(recipe: Recipe) -> Iterator[Feature]:
@@ -114,6 +124,19 @@ def _derived(recipe: Recipe) -> Iterator[Feature]:
         yield Feature("admixture/binder", Role.ADMIXTURE_DOSE, _share(recipe.admixture_dose, 1.0))
     if recipe.stated(Role.RECYCLED_SHARE) is None:
         yield Feature("recycled share", Role.RECYCLED_SHARE, recipe.recycled_share)
+
+
+def _totals(recipe: Recipe) -> Iterator[Feature]:
+    """Totals that stay fixed while a series swaps one material for another."""
+    aggregate, sand = recipe.mass(*AGGREGATES), recipe.mass(Role.FINE_AGGREGATE, Role.RECYCLED_FINE)
+    coarse = recipe.mass(Role.COARSE_AGGREGATE, Role.RECYCLED_COARSE)
+    if sand is None or coarse is None or recipe.binder is None:
+        return
+    yield Feature("sand/aggregate", Role.OTHER_PROPORTION, _share(sand, aggregate))
+    yield Feature("binder/solids", Role.OTHER_PROPORTION, _share(recipe.binder, recipe.binder + aggregate))
+    yield Feature("total mass", Role.OTHER_PROPORTION, recipe.mass(*MATERIALS))
+    if recipe.mass(Role.RECYCLED_COARSE) is not None:
+        yield Feature("all coarse aggregate", Role.OTHER_PROPORTION, coarse)
 
 
 def _log_ratio(water_ratio: Amount | None) -> Amount | None:

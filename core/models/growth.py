@@ -21,6 +21,7 @@ HARDENING = 0.25  # Eurocode 2's s for a cement of class N
 
 class DerivedSettings(Settings):
     derived: ClassVar[bool] = True
+    totals: ClassVar[bool] = True
 
 
 def age_column(numbers: Numbers) -> int | None:
@@ -30,7 +31,7 @@ def age_column(numbers: Numbers) -> int | None:
 
 
 def growing(spec: ModelSpec) -> ModelSpec:
-    """Carries on a model that is flat beyond its tested ages along Eurocode 2's curve, since the data says nothing there."""
+    """Extends a model that is flat beyond its tested ages along Eurocode 2's curve, since the data is silent there."""
 
     def fit(examples: Examples, settings: Any) -> Arrays:
         ages = _ages(examples.schema, examples.table)
