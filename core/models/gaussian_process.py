@@ -4,22 +4,22 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field
-from scipy.linalg import cho_factor, cho_solve, cholesky
+from scipy.linalg import cho_factor, cho_solve
 
 from mixwright.core.data.recipe import Amount
+from mixwright.core.data.roles import Role
 from mixwright.core.models.estimator import Network
 from mixwright.core.models.gaussian_process_cells import Cells
 from mixwright.core.models.gaussian_process_kernel import PARTS, age_likeness
 from mixwright.core.models.gaussian_process_likelihood import JITTER, Kernel, learn_kernel
-from mixwright.core.models.growth import CONCRETE_AWARE, DerivedSettings, age_column, growing
+from mixwright.core.models.growth import CONCRETE_AWARE, DerivedSettings, columns_with, growing
 from mixwright.core.models.learner import Numbers, learner
 from mixwright.core.plain import Arrays
 
 MOST_FOR_KERNEL = 2000  # cells
 MOST_EXACT = 3000
-INDUCING = 1500
+BASIS = 1500
 MOST_CELLS = 40_000
-GAPS_AT_ONCE = 60_000  # recipes × recipes × inputs; more would leave the processor's cache
 
 
 class GaussianProcessSettings(DerivedSettings):
@@ -29,98 +29,83 @@ class GaussianProcessSettings(DerivedSettings):
 
 
 class GaussianProcess(Network):
-    """The prediction never falls as the input in `age_column` rises."""
+    """The prediction never falls as the input in `age_column` rises. `leading_columns` are expected to matter most."""
 
-    most_rows = 1_000_000
+    most_rows = 1_000_000  # repeats cost nothing, so the limits are on cells
 
-    def __init__(self, age_column: int | None = None, steps: int = 30, random_state: Any = None) -> None:
+    def __init__(
+        self,
+        age_column: int | None = None,
+        leading_columns: tuple[int, ...] = (),
+        steps: int = 30,
+        random_state: Any = None,
+    ) -> None:
         self.age_column = age_column
+        self.leading_columns = leading_columns
         self.steps = steps
         self.random_state = random_state
 
     def _learn(self, inputs: np.ndarray, target: np.ndarray, mixes: np.ndarray, rng: np.random.Generator) -> Arrays:
-        picks_age = (np.arange(inputs.shape[1]) == self.age_column).astype(float)
-        recipe_columns = np.flatnonzero(picks_age == 0)
-        cells = Cells.of(inputs[:, recipe_columns], inputs @ picks_age, target, mixes)
-        kernel = learn_kernel(cells.sample(MOST_FOR_KERNEL, rng), self.steps)
+        is_age = (np.arange(inputs.shape[1]) == self.age_column).astype(float)
+        cells = Cells.of(inputs * (1 - is_age), inputs @ is_age, target, mixes)
+        kernel = learn_kernel(cells.sample(MOST_FOR_KERNEL, rng), self.leading_columns, self.steps)
         if len(cells) <= MOST_EXACT:
             basis, coefficients = cells, _solve_exactly(kernel, cells)
         else:
-            basis = cells.sample(INDUCING, rng)
-            coefficients = _solve_through(kernel, cells.sample(MOST_CELLS, rng), basis)
+            basis = cells.sample(BASIS, rng)
+            coefficients = _solve_through(basis, kernel, cells.sample(MOST_CELLS, rng))
         loads = basis.by_recipe @ (coefficients[:, None] * basis.by_knot)
-        curves = np.array([loads @ age_likeness(cells.knots, ages)[:3].sum(axis=0) for ages in kernel.ages])
         return {
-            "picks_age": picks_age,
-            "recipe_columns": recipe_columns,
+            "is_age": is_age,
             "recipes": basis.recipes,
+            "marks": kernel.marks,
             "weights": kernel.weights,
             "knots": cells.knots,
             "usual_knot": np.array(np.argmax(cells.count @ cells.by_knot)),
-            "curves": curves,  # parts × recipes × knots
+            "curves": np.array([loads @ age_likeness(cells.knots, ages)[0] for ages in kernel.ages]),
         }
 
     @staticmethod
     def _output(arrays: Arrays, inputs: Amount) -> Amount:
         """Starts at the most tested age, and takes only the gains of the curve on the way to the age asked for."""
-        knots, usual = arrays["knots"], int(arrays["usual_knot"])
-        recipes = inputs[:, arrays["recipe_columns"]]
-        if isinstance(recipes, np.ndarray):
-            distinct, recipe = np.unique(recipes, axis=0, return_inverse=True)
-            pieces = _pieces(distinct, arrays["recipes"])
-            curve = np.concatenate([_curve(arrays, piece) for piece in pieces])[recipe]
-        else:
-            curve = _curve(arrays, recipes)
+        knots, usual, is_age = arrays["knots"], int(arrays["usual_knot"]), arrays["is_age"]
+        curve = _curve(arrays, inputs * (1 - is_age))
         if len(knots) == 1:
             return curve[:, 0]
-        reached = np.clip(((inputs @ arrays["picks_age"])[:, None] - knots[:-1]) / np.diff(knots), 0.0, 1.0)
+        passed = np.clip(((inputs @ is_age)[:, None] - knots[:-1]) / np.diff(knots), 0.0, 1.0)
         gains = np.maximum(curve[:, 1:] - curve[:, :-1], 0.0)
-        return curve[:, usual] + (gains * (reached - (np.arange(len(knots) - 1) < usual))).sum(axis=1)
+        return curve[:, usual] + (gains * (passed - (knots[:-1] < knots[usual]))).sum(axis=1)
 
 
 def _curve(arrays: Arrays, recipes: Amount) -> Amount:
-    parts = zip(PARTS, arrays["weights"], arrays["curves"], strict=True)
-    return sum(part.between(recipes, arrays["recipes"], weights) @ curves for part, weights, curves in parts)
-
-
-def _pieces(these: np.ndarray, those: np.ndarray) -> list[np.ndarray]:
-    size = GAPS_AT_ONCE // max(those.size, 1) + 1
-    return np.split(these, range(size, len(these), size))
-
-
-def _covariance(kernel: Kernel, these: Cells, those: Cells) -> np.ndarray:
-    covariance = np.zeros((len(these), len(those)))
-    for part, ages, weights in zip(PARTS, kernel.ages, kernel.weights, strict=True):
-        pieces = _pieces(these.recipes, those.recipes)
-        of_recipes = np.concatenate([part.between(piece, those.recipes, weights) for piece in pieces])
-        of_ages = these.by_knot @ age_likeness(these.knots, ages)[:3].sum(axis=0) @ those.by_knot.T
-        of_ages *= of_recipes.take(those.recipe, axis=1).take(these.recipe, axis=0)
-        covariance += of_ages
-    return covariance
+    """Recipes × knots: each stored recipe adds a curve per part, in the measure of its likeness."""
+    marks, stored = arrays["marks"], arrays["recipes"]
+    return sum(
+        part.between(part.view(recipes, marks), part.view(stored, marks), weights) @ curves
+        for part, weights, curves in zip(PARTS, arrays["weights"], arrays["curves"], strict=True)
+    )
 
 
 def _solve_exactly(kernel: Kernel, cells: Cells) -> np.ndarray:
-    covariance = _covariance(kernel, cells, cells)
+    covariance = kernel.covariance(cells, cells)
     covariance[np.diag_indices(len(cells))] += kernel.noise_of(cells)
     return cho_solve(cho_factor(covariance.T, lower=True, overwrite_a=True), cells.mean)
 
 
-def _solve_through(kernel: Kernel, cells: Cells, basis: Cells) -> np.ndarray:
-    """The subset of regressors: all cells inform the coefficients of those in `basis`."""
-    prior = _covariance(kernel, basis, basis) + JITTER * np.eye(len(basis))
-    root = cholesky(prior, lower=True)
-    gram, moment = np.zeros_like(prior), np.zeros(len(basis))
-    for first in range(0, len(cells), INDUCING):
-        some = cells.only(np.arange(first, min(first + INDUCING, len(cells))))
+def _solve_through(basis: Cells, kernel: Kernel, cells: Cells) -> np.ndarray:
+    """The subset of regressors: all cells inform the coefficients of the few in `basis`."""
+    gram, moment = kernel.covariance(basis, basis) + JITTER * np.eye(len(basis)), np.zeros(len(basis))
+    for some in map(cells.only, np.array_split(np.arange(len(cells)), len(cells) // len(basis))):
         scale = kernel.noise_of(some) ** -0.5
-        design = _covariance(kernel, some, basis) * scale[:, None]
+        design = kernel.covariance(some, basis) * scale[:, None]
         gram += design.T @ design
         moment += (some.mean * scale) @ design
-    return np.linalg.solve(gram + prior, moment)
+    return np.linalg.solve(gram, moment)
 
 
 def _learn(numbers: Numbers, settings: GaussianProcessSettings) -> Arrays:
-    return GaussianProcess.learn(numbers, settings, age_column=age_column(numbers))
+    ages, water_ratios = columns_with(numbers, Role.AGE), columns_with(numbers, Role.WATER_BINDER, Role.WATER_CEMENT)
+    return GaussianProcess.learn(numbers, settings, age_column=next(iter(ages), None), leading_columns=water_ratios)
 
 
 SPEC = growing(

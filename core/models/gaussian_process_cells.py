@@ -21,7 +21,6 @@ class Cells:
     mix: np.ndarray
     mean: np.ndarray
     count: np.ndarray
-    squares: np.ndarray  # of the results about their mean
 
     @classmethod
     def of(cls, inputs: np.ndarray, ages: np.ndarray, target: np.ndarray, mixes: np.ndarray) -> Self:
@@ -31,8 +30,7 @@ class Cells:
             recipe * len(tested) + age, return_index=True, return_inverse=True, return_counts=True
         )
         mean = np.bincount(cell, target) / count
-        squares = np.bincount(cell, (target - mean[cell]) ** 2)
-        return cls(recipes, _knots(tested), recipe[row], ages[row], mixes[row], mean, count, squares)
+        return cls(recipes, _knots(tested), recipe[row], ages[row], mixes[row], mean, count)
 
     def __len__(self) -> int:
         return len(self.mean)
@@ -40,7 +38,7 @@ class Cells:
     def only(self, cells: np.ndarray) -> "Cells":
         cells = np.sort(cells)
         used, recipe = np.unique(self.recipe[cells], return_inverse=True)
-        rest = (self.age, self.mix, self.mean, self.count, self.squares)
+        rest = (self.age, self.mix, self.mean, self.count)
         return Cells(self.recipes[used], self.knots, recipe, *(field[cells] for field in rest))
 
     def sample(self, most: int, rng: np.random.Generator) -> "Cells":

@@ -5,27 +5,34 @@ The product form keeps the costly work to one pass per recipe, whatever the numb
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from mixwright.core.data.recipe import Amount
 
-# Maps the gradient of a cost with respect to a matrix to its gradient with respect to the log parameters behind it.
+# Maps the gradient of a cost by a matrix to its gradient by the log weights behind that matrix.
 Pullback = Callable[[np.ndarray], np.ndarray]
 Differentiable = Callable[[np.ndarray], tuple[np.ndarray, Pullback]]
 
-AGE_PARAMETERS = 4
-ROUNDING = 0.003  # standard deviations; a far smaller change in an input is not a change of recipe
+ROUNDING = 0.001  # standard deviations; a far smaller change in an input is no change of recipe
+RANKS = 10
+GAPS_AT_ONCE = 60_000  # more would leave the processor's cache
 
 
 @dataclass(frozen=True)
 class Part:
     """One likeness of recipes, with a weight per input. The fields are prior medians, for a standardised target."""
 
-    level: float  # the variance that it gives to strength at all ages
-    growth: float  # and to the rate of gain
+    level: float  # the variance that it gives to strength at all ages,
+    growth: float  # to the rate of gain
     bend: float  # and to the bends of the age curve
     weight: float  # the sum of the inputs' weights
+    on_ranks: ClassVar[bool] = False
+
+    def view(self, recipes: Amount, marks: np.ndarray) -> Amount:
+        """The inputs as this part compares them."""
+        return ranks(recipes, marks) if self.on_ranks else recipes
 
     def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
         raise NotImplementedError
@@ -35,11 +42,21 @@ class Part:
         raise NotImplementedError
 
 
-class Trend(Part):
-    """Straight lines, which carry a prediction beyond the tested recipes."""
+class Common(Part):
+    """The age curve that all mixes share."""
 
     def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
-        return 1 + these @ (those * weights).T
+        return np.ones((these.shape[0], len(those)), those.dtype)
+
+    def within(self, recipes: np.ndarray) -> Differentiable:
+        return lambda weights: (self.between(recipes, recipes, weights), lambda gradient: np.zeros(len(weights)))
+
+
+class Trend(Part):
+    """Straight lines, which carry a prediction away from the tested recipes."""
+
+    def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
+        return these @ (those * weights).T
 
     def within(self, recipes: np.ndarray) -> Differentiable:
         return lambda weights: (
@@ -49,7 +66,7 @@ class Trend(Part):
 
 
 class Smooth(Part):
-    """Matérn 5/2: curvature, and the interplay of materials."""
+    """Curvature, and the interplay of materials."""
 
     def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
         return _matern(_distance(these, those, weights))
@@ -70,60 +87,73 @@ class Smooth(Part):
 class Series(Part):
     """Falls steeply with the first small difference in an input, and slowly after that.
 
-    Mixes of one series share some quantities exactly, and also share the materials and workmanship that no column names.
+    Mixes of one series share some quantities exactly, and with them the materials and work that no column names.
     """
 
+    on_ranks = True
+
     def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
-        return np.exp(-(_gaps(these, those) @ weights - np.sqrt(ROUNDING) * weights.sum()))
+        size, by_input = GAPS_AT_ONCE // those.size + 1, those.T.copy()
+        pieces = (these[first : first + size] for first in range(0, these.shape[0], size))
+        distance = np.concatenate([weights @ _gaps(piece, by_input) for piece in pieces])
+        return np.exp(ROUNDING**0.5 * weights.sum() - distance)
 
     def within(self, recipes: np.ndarray) -> Differentiable:
-        count = len(recipes)
-        gaps = (_gaps(recipes, recipes) - ROUNDING**0.5).reshape(count**2, -1).T.copy()
+        gaps = _gaps(recipes, recipes.T.copy()) - ROUNDING**0.5
 
         def at(weights: np.ndarray) -> tuple[np.ndarray, Pullback]:
-            likeness = np.exp(-weights @ gaps).reshape(count, count)
-            return likeness, lambda gradient: -weights * (gaps @ (gradient * likeness).ravel())
+            likeness = np.exp(-weights @ gaps)
+            return likeness, lambda gradient: -weights * (gaps @ (gradient * likeness)[:, :, None]).sum(axis=(0, 2))
 
         return at
 
 
 PARTS = (
-    Trend(level=0.3, growth=0.03, bend=0.06, weight=1.0),
+    Common(level=0.5, growth=0.15, bend=0.15, weight=1.0),
+    Trend(level=0.3, growth=0.03, bend=0.03, weight=1.0),
     Smooth(level=0.3, growth=0.015, bend=0.03, weight=0.5),
-    Series(level=0.1, growth=0.005, bend=0.01, weight=3.0),
+    Series(level=0.2, growth=0.01, bend=0.02, weight=1.5),
 )
 
 
-def age_likeness(knots: np.ndarray, parameters: np.ndarray) -> np.ndarray:
-    """The covariance of the ages at `knots`, as its derivatives by the four log parameters. The first three sum to it."""
+def age_likeness(knots: np.ndarray, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Knots × knots, and its derivative by each log parameter: a part's level, growth and bend, and the age's weight."""
     level, growth, bend, weight = parameters
     squares = weight * np.subtract.outer(knots, knots) ** 2
-    distance = np.sqrt(5 * squares)
-    return np.array(
-        [
-            np.full_like(squares, level),
-            growth * np.outer(knots, knots),
-            bend * _matern(distance),
-            bend * _matern_slope(distance) * squares,
-        ]
-    )
+    distance = np.sqrt(3 * squares)
+    terms = np.array([np.full_like(squares, level), growth * np.outer(knots, knots), bend * _matern(distance)])
+    return terms.sum(axis=0), np.array([*terms, bend * _matern_slope(distance) * squares])
 
 
-def _gaps(these: Amount, those: np.ndarray) -> Amount:
-    return np.sqrt(np.abs(these[:, None, :] - those) + ROUNDING)
+def rank_marks(recipes: np.ndarray) -> np.ndarray:
+    """Inputs × RANKS: values that part each input's distinct values evenly."""
+    distinct = (np.unique(column.round(2)) for column in recipes.T)
+    shares = np.linspace(0, 1, RANKS)
+    return np.array([np.quantile(values, shares) if len(values) > 1 else shares for values in distinct])
+
+
+def ranks(recipes: Amount, marks: np.ndarray) -> Amount:
+    """Spreads out the values that were tested closely, over a range like that of a standardised input."""
+    passed = np.clip((recipes[:, :, None] - marks[:, :-1]) / np.diff(marks), 0.0, 1.0)
+    return passed @ np.full(RANKS - 1, 3.4 / (RANKS - 1))
+
+
+def _gaps(these: Amount, by_input: np.ndarray) -> Amount:
+    return np.sqrt(np.abs(these[:, :, None] - by_input) + ROUNDING)
 
 
 def _distance(these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
-    """√5 times the weighted Euclidean distance."""
-    weights = 5 * weights
+    """√3 times the weighted Euclidean distance."""
+    weights = 3 * weights
     squares = (these**2 @ weights)[:, None] + those**2 @ weights - these @ (2 * those * weights).T
     return np.sqrt(np.maximum(squares, 0.0))
 
 
 def _matern(distance: Amount) -> Amount:
-    return (1 + distance * (1 + distance / 3)) * np.exp(-distance)
+    """Matérn's kernel of order 3/2."""
+    return (1 + distance) * np.exp(-distance)
 
 
 def _matern_slope(distance: np.ndarray) -> np.ndarray:
     """By the weighted squared distance."""
-    return -5 / 6 * (1 + distance) * np.exp(-distance)
+    return -1.5 * np.exp(-distance)

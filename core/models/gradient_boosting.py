@@ -3,7 +3,8 @@
 from pydantic import Field
 from sklearn.ensemble import HistGradientBoostingRegressor
 
-from mixwright.core.models.growth import CONCRETE_AWARE, DerivedSettings, age_column, growing
+from mixwright.core.data.roles import Role
+from mixwright.core.models.growth import CONCRETE_AWARE, DerivedSettings, columns_with, growing
 from mixwright.core.models.learner import Numbers, learner
 from mixwright.core.models.trees import pack_boosting, sum_trees
 from mixwright.core.plain import Arrays
@@ -18,14 +19,14 @@ class BoostingSettings(DerivedSettings):
 
 
 def _learn(numbers: Numbers, settings: BoostingSettings) -> Arrays:
-    age = age_column(numbers)
+    ages = columns_with(numbers, Role.AGE)
     model = HistGradientBoostingRegressor(
         max_iter=settings.trees,
         learning_rate=settings.learning_rate,
         max_leaf_nodes=settings.leaves,
         min_samples_leaf=5,
         max_features=0.3,
-        monotonic_cst=[int(column == age) for column in range(numbers.inputs.shape[1])],
+        monotonic_cst=[int(column in ages) for column in range(numbers.inputs.shape[1])],
         early_stopping=False,
         random_state=numbers.legacy_generator(),
     )

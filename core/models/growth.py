@@ -24,10 +24,10 @@ class DerivedSettings(Settings):
     totals: ClassVar[bool] = True
 
 
-def age_column(numbers: Numbers) -> int | None:
-    """Which feature is the age. None where all results have the same age."""
+def columns_with(numbers: Numbers, *wanted: Role) -> tuple[int, ...]:
+    """The places of the features that have these roles."""
     roles = feature_roles(numbers.arrays, numbers.examples.schema)
-    return roles.index(Role.AGE) if Role.AGE in roles else None
+    return tuple(column for column, role in enumerate(roles) if role in wanted)
 
 
 def growing(spec: ModelSpec) -> ModelSpec:
