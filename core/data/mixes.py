@@ -10,6 +10,8 @@ from mixwright.core.data.units import KG_M3
 
 WEIGHING_SCATTER = 0.05  # how far a load may lie from the middle of its mix code's loads
 MOST_RECIPES_PER_CODE = 30  # a label that covers more is a class of concrete, not a mix
+NEAR = 0.02
+REACH = 1 + 1e-9
 UNKNOWN = -1e9  # lies near nothing but another unknown
 
 
@@ -34,6 +36,18 @@ def group_mixes(schema: Schema, table: pd.DataFrame) -> np.ndarray:
         design = np.arange(len(recipes))
     designs, design_of_recipe = np.unique(design, return_inverse=True)
     return pd.factorize(_leaders(recipes[designs])[design_of_recipe][recipe_of_row])[0]
+
+
+def near_copies(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> np.ndarray:
+    """The first row of each mix whose every input lies within 2 % of another mix's."""
+    firsts = np.unique(mixes, return_index=True)[1]
+    columns = [column for column in schema.inputs if column.role not in CONDITIONS]
+    if len(firsts) < 2 or not any(column.role in MATERIALS for column in columns):
+        return firsts[:0]
+    # The offset lets small amounts differ by about one rounding step.
+    steps = np.column_stack([_in_rounding_steps(column, table[column.name].iloc[firsts]) for column in columns])
+    points = np.where(np.abs(steps) < 1e6, np.log(np.abs(steps) + 1 / NEAR) / NEAR, steps)
+    return firsts[_is_crowded(KDTree(points, balanced_tree=False))]
 
 
 def number_rows(values: np.ndarray | pd.DataFrame) -> np.ndarray:
@@ -93,12 +107,15 @@ def _within(loads: np.ndarray, centres: np.ndarray, share: float) -> np.ndarray:
 
 def _leaders(points: np.ndarray) -> np.ndarray:
     """For each point, the first leader within 1 of it on every axis."""
-    reach = 1 + 1e-9
     tree = KDTree(points, balanced_tree=False)
-    crowded = np.isfinite(tree.query(points, k=[2], p=np.inf, distance_upper_bound=reach)[0][:, 0])
+    crowded = _is_crowded(tree)
     leader = np.where(crowded, -1, np.arange(len(points)))
     for point in np.flatnonzero(crowded).tolist():
         if leader[point] < 0:
-            near = np.array(tree.query_ball_point(points[point], reach, p=np.inf))
+            near = np.array(tree.query_ball_point(points[point], REACH, p=np.inf))
             leader[near[leader[near] < 0]] = point
     return leader
+
+
+def _is_crowded(tree: KDTree) -> np.ndarray:
+    return np.isfinite(tree.query(tree.data, k=[2], p=np.inf, distance_upper_bound=REACH)[0][:, 0])

@@ -1,36 +1,33 @@
-"""First version, for clean tables."""
+"""The way in: a laboratory's file becomes a Dataset."""
 
-import re
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 
-import pandas as pd
-
+from mixwright.core.data.building import derive
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.mixes import group_mixes
-from mixwright.core.data.roles import MATERIALS, Role
-from mixwright.core.data.rows import load
-from mixwright.core.data.schema import Column, Schema
-
-WORDS = {
-    "strength": r"strength|^cs\b", "age": r"\bage\b|days", "curing": "curing", "property": "max|sio2|cao|na2o|material",
-    "particle-size": "size", "addition-share": "replacement", "water-cement": r"w/c|wc ", "cement": "cement",
-    "fly-ash": "fly", "slag": "slag|bfs", "silica-fume": "silica", "water": "water", "superplasticizer": r"superpl|^sp\b",
-    "recycled-coarse": "recycled|rca", "coarse-aggregate": r"coarse|^n?ca\b", "fine-aggregate": r"fine|sand|^fa$",
-    "source": r"^ref|source", "mix-code": "mark|code", "batch": "batch|ticket", "reference": "",
-}  # fmt: skip
+from mixwright.core.data.options import Options
+from mixwright.core.data.part import open_part
+from mixwright.core.data.reading.pipeline import read_sheet
+from mixwright.core.data.source import Readable
 
 
-def read_dataset(source, *, sheet=None, header_row=None, target=None, inputs=None, roles=None, units=None) -> Dataset:
-    table = load(source).rename(columns=str.strip).reset_index(drop=True)
-    columns = []
-    for name in table:
-        role = Role(next(role for role, words in WORDS.items() if re.search(words, name.lower())))
-        is_input = role not in (Role.STRENGTH, Role.SOURCE, Role.MIX_CODE, Role.BATCH, Role.REFERENCE)
-        known = {Role.AGE: "days", Role.STRENGTH: "MPa", Role.ADDITION_SHARE: "%", Role.PARTICLE_SIZE: "µm"}
-        unit = "kg/m³" if role in MATERIALS else known.get(role, "")
-        columns.append(Column(name, role, is_input, unit, name, unit))
-    table = table.astype({c.name: float for c in columns if c.is_input})
-    schema = Schema(tuple(columns), next(c.name for c in columns if c.role is Role.STRENGTH))
-    path = "" if isinstance(source, pd.DataFrame) else str(source)
-    digest = str(pd.util.hash_pandas_object(table).sum())
-    return Dataset(table, schema, group_mixes(schema, table), Path(path).name or "table", path, digest, digest)
+def read_dataset(
+    source: Readable,
+    *,
+    sheet: str | None = None,
+    header_row: int | None = None,
+    target: str | None = None,
+    inputs: Iterable[str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    units: Mapping[str, str] | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> Dataset:
+    """Read a workbook, delimited text or a DataFrame. The keywords overrule what the reader would decide.
+
+    `header_row` counts from 1. Columns are named by header or by letter. Raises InputError, which lists the
+    candidates where the file can be read in several ways.
+    """
+    given = {"sheet": sheet, "header_row": header_row, "target": target, "inputs": inputs, "roles": roles}
+    options = Options().changed(given | {"units": units, "decimal": decimal, "day_first": day_first})
+    part, reading = open_part(source, options, read_sheet)
+    return Dataset(**derive((part,), (), (), reading))

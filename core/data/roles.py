@@ -41,6 +41,7 @@ class Role(StrEnum):
 
     MIX_CODE = "mix-code"
     BATCH = "batch"
+    BATCH_VOLUME = "batch-volume"
     CAST_DATE = "cast-date"
     TEST_DATE = "test-date"
     SOURCE = "source"
@@ -67,3 +68,54 @@ PROPORTIONS = (
 
 # How a mix was tested. These never separate one mix from another.
 CONDITIONS = (Role.AGE, Role.SPECIMEN, Role.CURING)
+
+# What a row is called, when it was made and by whom. These are kept as text or dates.
+LABELS = (Role.MIX_CODE, Role.BATCH, Role.SOURCE)
+DATES = (Role.CAST_DATE, Role.TEST_DATE)
+
+# What a mix is made of.
+RECIPE = (*MATERIALS, *PROPORTIONS, Role.PARTICLE_SIZE, Role.PROPERTY, Role.CATEGORY)
+
+INPUTS_BY_DEFAULT = (*RECIPE, *CONDITIONS)
+
+_DESCRIPTIONS = {
+    Role.STRENGTH: ("Compressive strength", "The measured result that the models predict."),
+    Role.AGE: ("Age", "The age at testing."),
+    Role.SPECIMEN: ("Specimen", "The shape or size of the specimen, such as cube or cylinder."),
+    Role.CURING: ("Curing", "How the specimen was cured: temperature, humidity, method or duration."),
+    Role.CEMENT: ("Cement", "The mass of cement."),
+    Role.FLY_ASH: ("Fly ash", "The mass of fly ash."),
+    Role.SLAG: ("Slag", "The mass of ground blast-furnace slag."),
+    Role.SILICA_FUME: ("Silica fume", "The mass of silica fume."),
+    Role.GLASS_POWDER: ("Glass powder", "The mass of ground glass."),
+    Role.OTHER_ADDITION: ("Other addition", "The mass of another part of the binder, such as metakaolin."),
+    Role.WATER: ("Water", "The mass of mixing water."),
+    Role.SUPERPLASTICIZER: ("Superplasticizer", "The mass of water-reducing admixture."),
+    Role.OTHER_ADMIXTURE: ("Other admixture", "The mass of a retarder, air entrainer or the like."),
+    Role.FINE_AGGREGATE: ("Fine aggregate", "The mass of sand. Several sands add up."),
+    Role.RECYCLED_FINE: ("Recycled fine aggregate", "The mass of recycled sand."),
+    Role.COARSE_AGGREGATE: ("Coarse aggregate", "The mass of natural gravel or crushed stone."),
+    Role.RECYCLED_COARSE: ("Recycled coarse aggregate", "The mass of recycled coarse aggregate."),
+    Role.OTHER_MATERIAL: ("Other material", "The mass of fibres, rubber, an activator or anything else in the mix."),
+    Role.BINDER: ("Total binder", "Cement and additions together."),
+    Role.WATER_CEMENT: ("Water/cement ratio", "Water over cement, by mass."),
+    Role.WATER_BINDER: ("Water/binder ratio", "Water over cement and additions, by mass."),
+    Role.ADDITION_SHARE: ("Cement replacement", "The share of the binder that is an addition."),
+    Role.RECYCLED_SHARE: ("Recycled share", "The share of the coarse aggregate that is recycled."),
+    Role.ADMIXTURE_DOSE: ("Admixture dose", "An admixture as a share of the binder."),
+    Role.OTHER_PROPORTION: ("Other ratio or total", "Any other ratio, share or sum of the materials."),
+    Role.PARTICLE_SIZE: ("Particle size", "The particle size of a powder."),
+    Role.PROPERTY: ("Property", "Any other number known before casting, such as a material's absorption."),
+    Role.CATEGORY: ("Category", "A name known before casting, such as the type of cement."),
+    Role.MIX_CODE: ("Mix code", "The name of the design. Its loads are one mix, despite weighing scatter."),
+    Role.BATCH: ("Batch or ticket", "The load that the specimens came from."),
+    Role.BATCH_VOLUME: ("Batch volume", "Turns masses per batch into masses per cubic metre."),
+    Role.CAST_DATE: ("Cast date", "When the specimens were made."),
+    Role.TEST_DATE: ("Test date", "When the specimens were tested."),
+    Role.SOURCE: ("Source", "The laboratory, plant or publication that the result comes from."),
+    Role.REPLICATE: ("Replicate or spread", "One specimen's result, or the scatter, behind a mean that is used."),
+    Role.OTHER_RESULT: ("Other result", "Something else that was measured, which a new mix does not have yet."),
+    Role.REFERENCE: ("Not used", "A row number, remark or other record that says nothing of the mix."),
+}
+ROLE_TITLES = {role: title for role, (title, _) in _DESCRIPTIONS.items()}
+ROLE_HELP = {role: sentence for role, (_, sentence) in _DESCRIPTIONS.items()}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.roles import Role
 
 
@@ -18,12 +19,20 @@ class Column:
     reason: str = ""  # why it has this role, or is not an input
     categories: tuple[str, ...] | None = None  # None for numbers
     describes: str = ""  # the column of the material whose property this is; without that material it does not apply
+    typical: float | None = None  # the median of the values that are not 0; tells the unit of a header that has none
+    has_unknowns: bool = False
+
+    @property
+    def label(self) -> str:
+        """The name without its unit."""
+        return meaning(self.name).label if self.unit else self.name
 
 
 @dataclass(frozen=True)
 class Schema:
     columns: tuple[Column, ...]
     target: str
+    age: float | None = None  # of every result, where the strength's header gives it and age is no input
 
     def __getitem__(self, name: str) -> Column:
         return {column.name: column for column in self.columns}[name]

@@ -2,20 +2,25 @@
 
 from typing import Any
 
-MPA, KG_M3, DAYS, MM, CELSIUS, PERCENT, FRACTION = "MPa", "kg/m³", "days", "mm", "°C", "%", "fraction"
+from mixwright.core.data.roles import MATERIALS, PROPORTIONS, Role
+
+MPA, KG_M3, DAYS, MM, M3, CELSIUS = "MPa", "kg/m³", "days", "mm", "m³", "°C"
+PERCENT, FRACTION = "%", "fraction"
 
 # Recipes that are not per volume. They cannot be converted, but their ratios still hold.
 KG_PER_BATCH, PARTS = "kg", "parts"
 
-# Per quantity, each unit's size in the first.
+# Per quantity, each unit's size in the first. A litre of water or admixture counts as a kilogram.
 QUANTITIES: tuple[dict[str, float], ...] = (
     {MPA: 1, "N/mm²": 1, "psi": 0.006894757293168, "ksi": 6.894757293168, "kgf/cm²": 0.0980665, "kPa": 0.001},
-    {KG_M3: 1, "lb/yd³": 0.593276421257783, "lb/ft³": 16.01846337396, "t/m³": 1000, "g/m³": 0.001},
-    {KG_PER_BATCH: 1, "g": 0.001, "lb": 0.45359237},
+    {KG_M3: 1, "lb/yd³": 0.593276421257783, "lb/ft³": 16.01846337396, "t/m³": 1000, "g/m³": 0.001}
+    | {"L/m³": 1, "mL/m³": 0.001, "gal/yd³": 4.951131694, "fl oz/yd³": 0.03868071636},
+    {KG_PER_BATCH: 1, "g": 0.001, "lb": 0.45359237, "L": 1, "mL": 0.001},
     {DAYS: 1, "hours": 1 / 24, "weeks": 7, "months": 30, "years": 365},
     {MM: 1, "µm": 0.001, "nm": 1e-6, "cm": 10, "in": 25.4},
+    {M3: 1, "yd³": 0.764554857984, "dm³": 0.001},
     {CELSIUS: 1, "°F": 5 / 9},
-    {FRACTION: 1, PERCENT: 0.01},
+    {PERCENT: 1, FRACTION: 100, "fl oz/cwt": 0.06519847237, "mL/100 kg": 0.001},
 )
 _QUANTITY = {unit: sizes for sizes in QUANTITIES for unit in sizes}
 _ZERO = {"°F": 32}
@@ -25,6 +30,18 @@ _US = {MPA: "psi", KG_M3: "lb/yd³", KG_PER_BATCH: "lb", MM: "in", CELSIUS: "°F
 def alternatives(unit: str) -> tuple[str, ...]:
     """The units that `unit` converts to, itself included."""
     return tuple(_QUANTITY.get(unit, [unit]))
+
+
+def choices(role: Role) -> tuple[str, ...]:
+    """The units in which a file may give a column of this role."""
+    if role in (*MATERIALS, Role.BINDER):
+        return (*alternatives(KG_M3), *alternatives(KG_PER_BATCH), PARTS)
+    if role in PROPORTIONS and role is not Role.OTHER_PROPORTION:
+        return alternatives(PERCENT) if role is Role.ADMIXTURE_DOSE else (PERCENT, FRACTION)
+    if role in (Role.OTHER_PROPORTION, Role.PROPERTY, Role.CURING, Role.SPECIMEN, Role.OTHER_RESULT):
+        return ("", *_QUANTITY)
+    own = {Role.STRENGTH: MPA, Role.REPLICATE: MPA, Role.AGE: DAYS, Role.PARTICLE_SIZE: MM, Role.BATCH_VOLUME: M3}
+    return alternatives(own[role]) if role in own else ()
 
 
 def convert(values: Any, from_unit: str, to_unit: str) -> Any:

@@ -1,0 +1,56 @@
+"""One file's share of a dataset: its cells, and all that the user has said about them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from mixwright.core.data.options import Options
+from mixwright.core.data.reading.fields import Field
+from mixwright.core.data.reading.pipeline import Reading, read_best_sheet
+from mixwright.core.data.sheet import Sheet, cell_at
+from mixwright.core.data.source import Readable, open_source
+from mixwright.core.plain import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Only the sheet that is read is kept, so that a study does not pass on the rest of a workbook."""
+
+    file: str
+    path: str
+    checksum: str
+    sheet_names: tuple[str, ...]
+    sheet: Sheet
+    options: Options
+    corrections: dict[str, str] = field(default_factory=dict)  # by address, such as "F12"
+
+    # How it was read
+    header_row: int = 1
+    header_rows: tuple[int, ...] = ()
+    fields: tuple[Field, ...] = ()
+    rows: Array = field(default_factory=lambda: np.zeros(0, dtype=int))
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """With the corrections."""
+        cells = self.sheet.cells.copy() if self.corrections else self.sheet.cells
+        for address, text in self.corrections.items():
+            cells[cell_at(address)] = text
+        return cells
+
+    @property
+    def corrected_sheet(self) -> Sheet:
+        return replace(self.sheet, cells=self.cells)
+
+    @property
+    def title(self) -> str:
+        return f"{self.file}, sheet “{self.sheet.name}”" if len(self.sheet_names) > 1 else self.file
+
+
+def open_part(file: Readable, options: Options, read: Callable[[Sheet, Options], Reading]) -> tuple[Part, Reading]:
+    source = open_source(file)
+    sheet, reading = read_best_sheet(source, options.sheet, lambda sheet: read(sheet, options))
+    names = tuple(name for name in source.sheet_names if name)
+    return Part(source.name, source.path, source.checksum, names, sheet, options), reading

@@ -1,0 +1,95 @@
+"""Dates, however they are spelt."""
+
+import datetime as dt
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.options import Choice, Unclear
+from mixwright.core.data.reading.cells import Cells
+from mixwright.core.data.reading.vocabulary import CELL_WORDS, fold, listed
+
+MONTHS = {start: number for number, starts in enumerate(CELL_WORDS["months"], 1) for start in listed(starts)}
+CLOCK = re.compile(r"t?(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:z|utc|[-+]\d\d:?\d\d)?$")
+SERIAL_ZERO = dt.datetime(1899, 12, 30)  # a spreadsheet's day 0
+USUAL_AGES = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 120, 180, 270, 360, 365)
+DAY = np.timedelta64(1, "D")
+
+
+def read_dates(columns: list[Cells], day_first: bool | None, ages_hang_on_it: bool) -> tuple[list[np.ndarray], str]:
+    """The cast dates, or the cast and test dates, in one order of day and month; and a note if that was a guess."""
+    readings = {first: [dates(cells, first) for cells in columns] for first in (True, False)}
+    if day_first is not None:
+        return readings[day_first], ""
+    unread = {first: sum(np.isnat(column).sum() for column in readings[first]) for first in readings}
+    differ = np.flatnonzero(np.any([(a != b) & ~np.isnat(a) for a, b in zip(*readings.values(), strict=True)], axis=0))
+    if unread[True] != unread[False] or not differ.size:
+        return readings[unread[True] <= unread[False]], ""
+
+    example = next(
+        cells.texts[differ[0]]
+        for cells, a, b in zip(columns, *readings.values(), strict=True)
+        if a[differ[0]] != b[differ[0]]
+    )
+    if len(columns) == 1:
+        # Only the order of the batches hangs on it, and a log runs forwards.
+        steps = {first: np.nansum(np.abs(np.diff(readings[first][0]) / DAY)) for first in readings}
+        first = "." in example or bool(steps[True] <= steps[False])
+    else:
+        usual = {first: np.isin(ages(*readings[first])[differ], USUAL_AGES).mean() for first in readings}
+        first = "." in example or bool(usual[True] > usual[False])
+        if ages_hang_on_it and "." not in example and (usual[first] < 0.5 or usual[not first] > 0.5):
+            choices = [
+                Choice("true (day/month)", {"day_first": True}),
+                Choice("false (month/day)", {"day_first": False}),
+            ]
+            raise Unclear(f"Does the day or the month come first in dates such as “{example}”?", "day_first", choices)
+    return readings[first], f"Dates such as “{example}” are read with the {'day' if first else 'month'} first."
+
+
+def ages(cast: np.ndarray, tested: np.ndarray) -> np.ndarray:
+    """Calendar days; but hours count in the first three days, where both dates give a time."""
+    cast_day, test_day = cast.astype("datetime64[D]"), tested.astype("datetime64[D]")
+    exact = (tested - cast) / DAY
+    return np.where((cast != cast_day) & (tested != test_day) & (exact < 3), exact, (test_day - cast_day) / DAY)
+
+
+def dates(cells: Cells, day_first: bool = True) -> np.ndarray:
+    """NaT where a cell is no date."""
+    codes, distinct = pd.factorize(np.where(cells.filled, cells.raw, None))
+    return np.array([*(_date(value, day_first) for value in distinct), None], dtype="datetime64[s]")[codes]
+
+
+def holds_dates(cells: Cells) -> bool:
+    sample = cells.raw[cells.filled][:50]
+    return 2 * sum(bool(_date(value, True) or _date(value, False)) for value in sample) > len(sample)
+
+
+def _date(value: Any, day_first: bool) -> dt.date | None:
+    if isinstance(value, dt.date):
+        return value.replace(tzinfo=None) if isinstance(value, dt.datetime) else value
+    text = fold(str(value)).strip()
+    if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):
+        return SERIAL_ZERO + dt.timedelta(seconds=round(float(text) * 86400))
+    hour = minute = 0
+    if clock := CLOCK.search(text):
+        text, hour, minute = text[: clock.start()], int(clock[1]), int(clock[2])
+        hour = hour % 12 + 12 * (clock[3] == "p") if clock[3] else hour
+    packed = re.fullmatch(r"(\d{4})(\d\d)(\d\d)(?:\.0)?", text)
+    parts = list(packed.groups()) if packed else re.findall(r"\d+", text)
+    # The last name, since "mar" may also open a Tuesday.
+    named = [MONTHS[word[:n]] for word in re.findall("[a-z]+", text) for n in (3, 4) if word[:n] in MONTHS]
+    if len(parts) == 2 and named:
+        year, day = parts if len(parts[0]) == 4 else parts[::-1]
+        month = str(named[-1])
+    elif len(parts) == 3:
+        year, month, day = parts if len(parts[0]) == 4 else parts[::-1] if day_first else (parts[2], *parts[:2])
+    else:
+        return None
+    try:
+        full_year = int(year) if len(year) > 2 else int(year) + (2000 if int(year) < 70 else 1900)
+        return dt.datetime(full_year, int(month), int(day), hour, minute) if 1900 < full_year < 2200 else None
+    except (ValueError, OverflowError):
+        return None

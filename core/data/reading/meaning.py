@@ -1,0 +1,163 @@
+"""What a header says, before any of its values are seen."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from mixwright.core.data import units
+from mixwright.core.data.reading import vocabulary
+from mixwright.core.data.reading.vocabulary import SHORT_UNITS, UNITS, WORDS, Token
+from mixwright.core.data.roles import Role
+
+LONGEST_HEADER = 200
+SHAPES = ("cube", "cylinder", "prism", "core")
+SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for tag in tags) - {
+    *("material", "addition", "admixture", "aggregate", "other", "some-aggregate", "filler", "ratio", "twofold")
+}
+QUANTITY_OF = {
+    unit: tag for tag, named in vocabulary.QUANTITY_TAGS.items() for one in named for unit in units.alternatives(one)
+}
+
+
+@dataclass(frozen=True)
+class Meaning:
+    tags: frozenset[str]
+    words: frozenset[str]  # the tags of its words alone, and the words that have none
+    unit: str
+    age: float | None  # days, as in "fc 28 d"
+    numbers: tuple[float, ...]  # any others
+    label: str  # the header without its unit
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    @cached_property
+    def rule(self) -> "Rule | None":
+        return next((rule for rule in RULES if rule.fits(self.tags)), None)
+
+    @property
+    def role(self) -> Role | None:
+        return self.rule.role if self.rule else None
+
+    def without(self, *tags: str) -> "Meaning":
+        """What it means where the values rule these tags out."""
+        return replace(self, tags=self.tags.difference(tags), words=self.words.difference(tags))
+
+    @property
+    def substance(self) -> frozenset[str]:
+        """The materials that it names."""
+        return self.words & SUBSTANCES
+
+    @property
+    def specimen(self) -> str:
+        shape = next((shape for shape in SHAPES if shape in self.tags), "")
+        sizes = "×".join(f"{number:g}" for number in self.numbers if number in (40, 50, 70, 75, 100, 150, 200, 300))
+        return f"{shape} {sizes} mm" if shape and sizes else shape
+
+
+@dataclass(frozen=True)
+class Rule:
+    role: Role
+    needs: tuple[frozenset[str], ...]
+    forbids: frozenset[str]
+    reason: str
+
+    @classmethod
+    def parse(cls, role: str, terms: str, reason: str = "") -> "Rule":
+        needs = tuple(frozenset(term.split("|")) for term in terms.split() if term[0] != "-")
+        return cls(Role(role), needs, frozenset(term[1:] for term in terms.split() if term[0] == "-"), reason)
+
+    def fits(self, tags: frozenset[str]) -> bool:
+        return self.forbids.isdisjoint(tags) and all(need & tags for need in self.needs)
+
+
+RULES = [Rule.parse(*entry) for entry in vocabulary.load("rules")["rules"]]
+
+
+@lru_cache(maxsize=8192)
+def meaning(header: str) -> Meaning:
+    text = unicodedata.normalize("NFKC", header[:LONGEST_HEADER])
+    found = list(vocabulary.phrases(vocabulary.tokens(text)))
+    words: list[str] = []
+    numbers: list[float] = []
+    stated: list[tuple[str, Token]] = []
+    tags: set[str] = set()
+    age = None
+    for at, token in enumerate(found):
+        before = found[at - 1] if at else None
+        after_number = before is not None and before.text[0].isdecimal()
+        unit = UNITS.get(token.text) or (SHORT_UNITS.get(token.text) if _may_be_short_unit(text, found, at) else None)
+        if token.text[0].isdecimal():
+            numbers.append(float(token.text.replace(",", ".")))
+        elif not unit or text[token.end :].startswith("/"):  # "kg/t" is not kg
+            words.append(token.text)
+        elif after_number and QUANTITY_OF.get(unit) == "time" and not _is_bracketed(text, token):
+            age = units.convert(numbers.pop(), unit, units.DAYS)
+        elif after_number and QUANTITY_OF.get(unit) == "span" and not _is_bracketed(text, token):
+            tags.add("sized")
+        else:
+            stated.append((unit, token))
+
+    unit = stated[-1][0] if stated else ""
+    says_day = "d" in words[-1:] or any(name == units.DAYS for name, _ in stated)
+    if (
+        age is None
+        and says_day
+        and len(numbers) == 1
+        and re.search(r"(?i)(\b|_)(d|day|d[ií]a|tag|jour)[ _.-]?\d", text)
+    ):
+        age, stated = numbers.pop(), [entry for entry in stated if entry[0] != units.DAYS]  # "Day 28"
+        unit, words = stated[-1][0] if stated else "", [word for word in words if word != "d"]
+
+    own = _word_tags(words)
+    tags |= own | {unit, QUANTITY_OF.get(unit, "")} - {""}
+    tags |= {"aged"} if age is not None else set()
+    tags |= {"numbered"} if numbers and "sized" not in tags else set()
+    tags |= {"share"} if tags & {"ratio", "percent", "replacement"} and "mass" not in tags else set()
+    return Meaning(
+        tags=frozenset(tags),
+        words=frozenset(own - {"unknown", "filler-word"} | {word for word in words if word not in WORDS} - {"/"}),
+        unit=unit,
+        age=age,
+        numbers=tuple(numbers),
+        label=_without(text, stated[-1][1]) or header if stated else header,
+    )
+
+
+def _may_be_short_unit(text: str, found: list[Token], at: int) -> bool:
+    if at == 0:
+        return False
+    before, token = found[at - 1], found[at]
+    if before.text[0].isdecimal():
+        return token.text in ("d", "j", "h", "cm") or _is_bracketed(text, token)
+    is_ratio = before.text == "/" and token.text in ("c", "cm", "f", "l", "g")
+    return at == len(found) - 1 and not is_ratio and (token.text != "c" or found[0].text not in ("f", "w"))
+
+
+def _is_bracketed(text: str, token: Token) -> bool:
+    return text[: token.start].rstrip().endswith(("(", "["))
+
+
+def _word_tags(words: list[str]) -> set[str]:
+    whole = [word for word in words if len(word) > 1 or not word.isascii()]
+    if "/" in words or all(WORDS.get(word, set()) & {"filler-word", "total", "effective"} for word in whole):
+        whole = words
+    tags = set().union(*(WORDS.get(word, {"unknown"}) for word in whole if word != "/"))
+    if "/" in words:
+        slash = words.index("/")
+        above, below = (set().union(*(WORDS.get(w, ()) for w in side)) for side in (words[:slash], words[slash + 1 :]))
+        # The same material on both sides is one name in two languages.
+        if above and below and above != below and all(side & {"material", "oxide"} for side in (above, below)):
+            tags.add("ratio")
+    return tags
+
+
+def _without(text: str, unit: Token) -> str:
+    """The header less its unit, and less the brackets around the unit."""
+    before, after = text[: unit.start], text[unit.end :]
+    opening, closing = re.search(r"[(\[][^()\[\]]*$", before), re.match(r"[^()\[\]]*[)\]]", after)
+    if opening and closing:
+        before, after = before[: opening.start()], after[closing.end() :]
+    before = re.sub(r"(?i)[\s_,;:/-]+((in|en|em)[\s_]+)?$", "", before)
+    return " ".join(f"{before} {after.lstrip('_.')}".split())

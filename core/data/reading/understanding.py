@@ -1,0 +1,118 @@
+"""The columns of a file to learn from: their roles, units and names, and which are inputs."""
+
+import numpy as np
+
+from mixwright.core.data import units
+from mixwright.core.data.options import Options
+from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
+from mixwright.core.data.reading.layout import Layout
+from mixwright.core.data.reading.role_guesses import UNRECOGNISED, settle_roles
+from mixwright.core.data.reading.strengths import NOT_KNOWN_YET, choose_strengths, tests_of
+from mixwright.core.data.reading.unit_guesses import drop_unfit_units, guess_units
+from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, LABELS, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.sheet import letter
+from mixwright.core.errors import InputError
+
+AGE, SPECIMEN, STRENGTH = "Age", "Specimen", "Compressive strength (MPa)"
+NUMERIC_ROLES = (*MATERIALS, *PROPORTIONS, Role.AGE, Role.STRENGTH, Role.PARTICLE_SIZE, Role.BATCH_VOLUME)
+WHY_NO_INPUT = {
+    Role.OTHER_RESULT: NOT_KNOWN_YET,
+    Role.REFERENCE: "A record that says nothing of the mix.",
+    Role.MIX_CODE: "It names a mix, and a new mix has a new name.",
+    Role.BATCH: "It names a load, and a new load has a new name.",
+    Role.SOURCE: "It says where a result comes from, not what the mix is.",
+    Role.CAST_DATE: "A date says nothing of the mix.",
+    Role.TEST_DATE: "A date says nothing of the mix.",
+    Role.BATCH_VOLUME: "The size of a batch says nothing of the mix.",
+}
+
+
+def understand(layout: Layout, options: Options) -> tuple[list[Draft], list[str]]:
+    drafts = first_drafts(layout, options)
+    settle_roles(drafts)
+    listed = _listed_inputs(drafts, options)
+    for draft in having(listed or [], Role.STRENGTH):
+        if options.target is None or draft is not find(drafts, options.target):
+            draft.role = Role.OTHER_RESULT  # such as an early result, from which to predict a later one
+    choose_strengths(drafts, options)
+    _find_leaks(drafts)
+    drop_unfit_units(drafts, options)
+    notes = guess_units(drafts, layout.captions, options)
+    for draft in drafts:
+        draft.is_text = holds_text(draft)
+        draft.is_input = _is_input(draft) if listed is None else draft in listed and _may_be_input(draft)
+        if not draft.is_input and not draft.reason and draft.role is not Role.STRENGTH:
+            draft.reason = WHY_NO_INPUT.get(draft.role, "Left out by you.")
+    name_columns(drafts)
+    return drafts, notes
+
+
+def holds_text(draft: Draft) -> bool:
+    if draft.role in (*LABELS, Role.CATEGORY, Role.REFERENCE) and not (draft.role is Role.REFERENCE and draft.is_input):
+        return True
+    return draft.role not in (*NUMERIC_ROLES, *DATES) and not draft.cells.is_numeric
+
+
+def _listed_inputs(drafts: list[Draft], options: Options) -> list[Draft] | None:
+    if options.inputs is None:
+        return None
+    headers = {draft.header for draft in drafts}
+    return [find(drafts, key) for key in options.inputs if key in headers or key not in (AGE, SPECIMEN)]
+
+
+def _may_be_input(draft: Draft) -> bool:
+    if draft.role in (Role.STRENGTH, *DATES):
+        what = "the strength itself" if draft.role is Role.STRENGTH else "a date"
+        raise InputError(f"“{draft.header}” cannot be an input: it is {what}.")
+    if draft.role is Role.REFERENCE:
+        draft.is_text = not draft.cells.is_numeric
+    if draft.role is Role.REPLICATE:
+        draft.role, draft.name = Role.OTHER_RESULT, ""
+    return not draft.cells.is_empty
+
+
+def _is_input(draft: Draft) -> bool:
+    if draft.role not in INPUTS_BY_DEFAULT:
+        return False
+    if draft.cells.is_empty:
+        draft.reason = "It holds no values."
+    elif draft.reason == UNRECOGNISED and draft.role is not Role.OTHER_MATERIAL and draft.cells.filled.mean() < 0.2:
+        draft.reason = "The header is not recognised, and most cells are empty."
+    else:
+        return True
+    return False
+
+
+def _find_leaks(drafts: list[Draft]) -> None:
+    """No property of a mix follows its strength as closely as another measurement of it does."""
+    strength = max(having(drafts, Role.STRENGTH), key=lambda draft: len(draft.positives))
+    for draft in having(drafts, Role.PROPERTY):
+        both = (strength.cells.number > 0) & ~np.isnan(draft.cells.number)
+        if draft.reason == UNRECOGNISED and both.sum() >= 20:
+            pair = np.array([strength.cells.number[both], draft.cells.number[both]])
+            if (
+                np.ptp(pair, axis=1).all()
+                and len(np.unique(pair[1])) > both.sum() / 2
+                and abs(np.corrcoef(pair)[0, 1]) > 0.95
+            ):
+                draft.becomes(Role.OTHER_RESULT, "It follows the strength so closely that it must be a result too.")
+
+
+def name_columns(drafts: list[Draft]) -> None:
+    strengths = [draft for test in tests_of(drafts).values() for draft in test]
+    wholes = having(strengths, Role.STRENGTH)
+    target = table_name(wholes[0]) if len(wholes) == 1 else STRENGTH
+    taken = {target}
+    for draft in drafts:
+        if draft in strengths:
+            draft.name = target
+        elif not draft.cells.is_empty and draft.role is not Role.REPLICATE:
+            name = table_name(draft)
+            draft.name = f"{name} [column {letter(draft.position)}]" if name in taken else name
+            taken.add(draft.name)
+
+
+def table_name(draft: Draft) -> str:
+    """As the user spelt it, unless its values are converted."""
+    alike = draft.table_unit in units.alternatives(draft.unit) and units.convert(1, draft.unit, draft.table_unit) == 1
+    return draft.header if alike or draft.is_text else f"{draft.meaning.label} ({draft.table_unit})"

@@ -1,0 +1,107 @@
+"""The word lists of resources/vocabulary, and how text is cut into their words."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mixwright.resources import RESOURCES
+
+LONGEST_PHRASE = 12  # tokens
+CHINESE = "\u3400-\u9fff"
+TOKEN = re.compile(rf"\d+(?:[.,]\d+)?|[{CHINESE}]|[^\W\d_{CHINESE}]+|[%/#°±]")
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str  # folded
+    start: int
+    end: int
+
+
+def load(name: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "vocabulary" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def listed(phrases: str) -> list[str]:
+    return re.split(r",\s+", phrases.strip())
+
+
+def fold(text: str) -> str:
+    """Without case and accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("ı", "i"))
+    return "".join(char for char in letters if not unicodedata.combining(char))
+
+
+def tokens(text: str) -> list[Token]:
+    """Numbers, signs, Chinese characters and words; camelCase is cut at its humps."""
+    found = []
+    for match in TOKEN.finditer(text):
+        start, end = match.span()
+        humps = [at for at in range(start + 1, end) if _is_hump(text[at - 1 : min(at + 2, end)])]
+        found += [Token(fold(text[a:b]), a, b) for a, b in zip([start, *humps], [*humps, end], strict=True)]
+    return found
+
+
+def _is_hump(letters: str) -> bool:
+    return letters[1].isupper() and (letters[0].islower() or letters[2:].islower())
+
+
+def squashed(text: str) -> str:
+    """The form in which phrases are compared: "Fly_Ash" and "flyash" are one."""
+    return "".join(token.text for token in tokens(unicodedata.normalize("NFKC", text)))
+
+
+def _tagged(table: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for key, entry in table.items():
+        if isinstance(entry, dict):
+            yield from _tagged(entry, (*path, key))
+        else:
+            yield from ((phrase, (*path, *key.split("+"))) for phrase in listed(entry))
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    spelt = {squashed(spelling): unit for unit, spellings in table.items() for spelling in listed(spellings)}
+    return spelt | {spelling.replace("/", ""): unit for spelling, unit in spelt.items()}
+
+
+_words, _units = list(_tagged(load("words"))), load("units")
+WORDS = {squashed(phrase): frozenset(tags) - {"plain"} for phrase, tags in _words}
+STEMS = frozenset(squashed(phrase) for phrase, _ in _words if phrase.endswith("*"))
+UNITS, SHORT_UNITS = _spellings(_units["spellings"]), _spellings(_units["short"])
+QUANTITY_TAGS: dict[str, list[str]] = _units["quantities"]
+CELL_WORDS = load("cells")
+
+
+def unit_named(text: str) -> str:
+    """The unit that the whole of `text` spells, or ""."""
+    spelling = squashed(text)
+    return UNITS.get(spelling) or SHORT_UNITS.get(spelling, "")
+
+
+def phrases(found: list[Token]) -> Iterator[Token]:
+    """Joins tokens into the longest known phrases, and cuts compounds such as "coarseagg" into theirs."""
+    first = 0
+    while first < len(found):
+        for last in reversed(range(first, min(first + LONGEST_PHRASE, len(found)))):
+            text = "".join(token.text for token in found[first : last + 1])
+            parts = _known_parts(text, shortest=len(text) - len(found[last].text) + 1, alone=last == first)
+            if parts or last == first:
+                yield from (Token(part, found[first].start, found[last].end) for part in parts or [text])
+                first = last + 1
+                break
+
+
+def _known_parts(text: str, shortest: int = 1, alone: bool = True) -> list[str]:
+    if text in WORDS or text in UNITS:
+        return [text]
+    for cut in range(min(len(text) - 1, 30), max(shortest, 2) - 1, -1):
+        head, rest = text[:cut], text[cut:]
+        if alone and head in WORDS and len(rest) > 2 and (parts := _known_parts(rest)):
+            if cut > 3 or rest in UNITS:
+                return [head, *parts]
+        elif head in STEMS or (head in WORDS and cut > 3 and rest in ("s", "es", "e", "n", "en", "i", "u")):
+            return [head]
+    return []

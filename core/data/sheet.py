@@ -1,0 +1,71 @@
+"""A sheet's cells, and how to name places in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mixwright.core.plain import Array
+
+UNCOMPUTED = "#UNCOMPUTED"  # stands for a formula that was saved without its value
+MOST_SPANS_LISTED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Cells are None, numbers, dates or text. Errors and percentages are text, as a spreadsheet shows them."""
+
+    name: str
+    cells: Array
+    merges: tuple[tuple[int, int, int, int], ...] = ()  # top, left, bottom, right; from 0, inclusive
+    separator: str = ""  # of delimited text
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A place in a sheet, from 0. With no column, the whole row."""
+
+    row: int
+    column: int | None = None
+    part: int = 0  # which of a dataset's files
+
+    def __str__(self) -> str:
+        return f"row {self.row + 1}" if self.column is None else f"{letter(self.column)}{self.row + 1}"
+
+
+def letter(column: int) -> str:
+    """A for 0, AA for 26."""
+    return (letter(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+
+
+def column_number(letters: str) -> int:
+    return sum((ord(char) - ord("A") + 1) * 26**power for power, char in enumerate(reversed(letters))) - 1
+
+
+def cell_at(address: str) -> tuple[int, int]:
+    """The row and column of "F12", from 0."""
+    letters = address.rstrip("0123456789")
+    return int(address[len(letters) :]) - 1, column_number(letters.upper())
+
+
+def places(rows: ArrayLike, column: int | None = None) -> str:
+    """Rows from 0 as "rows 2–5, 9", or as "C2:C5, C9" within a column."""
+    numbers = np.unique(np.asarray(rows)) + 1
+    breaks = np.flatnonzero(np.diff(numbers) > 1)
+    firsts, lasts = numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]]
+    prefix, to = ("", "–") if column is None else (letter(column), ":")
+    spans = [
+        f"{prefix}{first}" if first == last else f"{prefix}{first}{to}{prefix}{last}"
+        for first, last in zip(firsts[:MOST_SPANS_LISTED], lasts, strict=False)
+    ]
+    unlisted = int((lasts - firsts + 1)[MOST_SPANS_LISTED:].sum())
+    listed = ", ".join(spans) + (f" and {unlisted:,} more" if unlisted else "")
+    return listed if column is not None else f"{'row' if len(numbers) == 1 else 'rows'} {listed}"
+
+
+def quoted(texts: Iterable[object], most: int = 12) -> str:
+    """Users' texts as a list in a sentence."""
+    listed = [f"“{text}”" if len(text) <= 80 else f"“{text[:79]}…”" for text in map(str, texts)]
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if len(listed) > most else "")
