@@ -1,7 +1,7 @@
 """Changing a recipe as a laboratory would: one material makes room for another, and the ratios follow."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mixwright.core.data.links import Names, find_links, find_traits
+from mixwright.core.data.links import find_links
 from mixwright.core.data.recipe import ratio
-from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, Role
+from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Schema
-from mixwright.core.data.units import KG_M3
+from mixwright.core.data.traits import find_traits
+from mixwright.core.data.units import KG_M3, PERCENT
 from mixwright.resources import RESOURCES
 
+Names = tuple[str, ...]
 Values = dict[str, np.ndarray]
 
 REPLACES = {Role.RECYCLED_COARSE: Role.COARSE_AGGREGATE, Role.RECYCLED_FINE: Role.FINE_AGGREGATE} | dict.fromkeys(
@@ -50,79 +52,120 @@ class Mixer:
 
     def consistent(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table with its ratios and totals computed afresh, and no property of a material that is absent."""
-        values = self._numbers(table)
-        table = table.assign(**{name: link(values) for name, link in self.links.items()})
-        absent = {t.name: table[t.name].mask(table[t.material] == 0, t.absent) for t in self.traits}
-        return table.assign(**absent)
+        table = table.assign(**self.followers(self._numbers(table)))
+        return table.assign(**{trait.name: trait.cleared(table) for trait in self.traits})
 
-    def introduced(self, before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-        """`after`, with the usual properties for each material that the same row of `before` lacks."""
-        usual = {}
-        for trait in self.traits:
-            stated = after[trait.name]
-            is_new = (before[trait.material].to_numpy() == 0) & (after[trait.material] > 0)
-            usual[trait.name] = stated.mask(is_new & (stated.isna() | (stated == trait.absent)), trait.usual)
-        return after.assign(**usual)
+    def followers(self, values: Mapping[str, np.ndarray]) -> Values:
+        """Each linked ratio or total, from the masses."""
+        known = dict(values)
+        for name, link in self.links.items():
+            known[name] = link.value(known)
+        return {name: known[name] for name in self.links}
 
     def substitute(self, table: pd.DataFrame, name: str, amounts: ArrayLike) -> pd.DataFrame:
         """The table with `name` set to `amounts` (one, or one per row), and what must change with it."""
-        wanted = np.broadcast_to(amounts, len(table))
+        return self.substitute_all(table, {name: amounts})
+
+    def substitute_all(self, table: pd.DataFrame, changes: Mapping[str, ArrayLike]) -> pd.DataFrame:
+        """Set several inputs at once. None of them gives way to another."""
+        wanted = {name: np.broadcast_to(amounts, len(table)) for name, amounts in changes.items()}
         values = self._numbers(table)
         before = dict(values)
-        if name in self._masses:
-            self._move(values, (name,), wanted.astype(float))
-        elif link := self.links.get(name):
-            for _ in range(PASSES):
-                self._move(values, link.parts, wanted / link.scale * link.divisor(values))
-        moved = {other: amount for other, amount in values.items() if amount is not before[other]}
-        # A ratio that the change does not touch keeps the file's own rounding.
-        followers = {n: k(values) for n, k in self.links.items() if moved.keys() & {*k.parts, *k.whole}}
-        changed = self.introduced(table, table.assign(**(moved | followers | {name: wanted})))
-        traits = [t for t in self.traits if t.material in {name, *moved, *followers}]
-        return changed.assign(**{t.name: changed[t.name].mask(changed[t.material] == 0, t.absent) for t in traits})
+        held = self._held(wanted)
+        for _ in range(PASSES if wanted.keys() & self.links.keys() else 1):
+            for name, amounts in wanted.items():
+                if name in self.links:
+                    link, known = self.links[name], values | self.followers(values)
+                    amounts = amounts / link.factor * (sum(known[n] for n in link.whole) if link.whole else 1)
+                if moved := self._moved(name):
+                    self._move(values, moved, amounts.astype(float), held)
+                elif name in values:
+                    values[name] = amounts.astype(float)
+        changed = {name: amounts for name, amounts in values.items() if amounts is not before[name]}
+        for name, amounts in self.followers(values).items():  # an untouched ratio keeps the file's own rounding
+            if changed.keys() & {*self.links[name].parts, *self.links[name].whole}:
+                changed[name] = amounts
+        after = table.assign(**(changed | wanted))
+        traits = (t for t in self.traits if t.material in changed | wanted)
+        return after.assign(
+            **{t.name: t.cleared(after) if t.name in wanted else t.carried(table, after) for t in traits}
+        )
 
-    def rule(self, name: str) -> str:
-        """What `substitute` does with this input, as a sentence."""
-        label = self.schema[name].label
-        moved = self.links[name].parts if name in self.links else (name,) if name in self._masses else ()
-        through = f"{label} changes through {self._list(moved)}, which" if name in self.links else label
-        if partners := self._partners(moved):
+    def scale(self, table: pd.DataFrame, factors: Mapping[str, ArrayLike]) -> pd.DataFrame:
+        """Each material weighed in times its factor, given by column name or by Role; nothing gives way.
+
+        A ratio follows its masses, or, where it stands in for one, the factors of WATER, CEMENT, OTHER_ADDITION,
+        SUPERPLASTICIZER, COARSE_AGGREGATE and RECYCLED_COARSE.
+        """
+
+        def of(*keys: str) -> Any:
+            return next((np.asarray(factors[key], float) for key in keys if key in factors), 1.0)
+
+        values = self._numbers(table)
+        cement = of(*(c.name for c in self.schema.inputs_with(Role.CEMENT)), Role.CEMENT)
+        odds = {
+            Role.ADDITION_SHARE: of(Role.OTHER_ADDITION) / cement,
+            Role.RECYCLED_SHARE: of(Role.RECYCLED_COARSE) / of(Role.COARSE_AGGREGATE),
+        }
+        plain = dict.fromkeys((Role.WATER_CEMENT, Role.WATER_BINDER), of(Role.WATER) / cement)
+        plain |= {Role.BINDER: cement, Role.ADMIXTURE_DOSE: of(Role.SUPERPLASTICIZER) / cement}
+        for name, amounts in values.items():
+            column = self.schema[name]
+            if column.role in odds:
+                share = amounts / (100 if column.unit == PERCENT else 1)
+                values[name] = amounts * odds[column.role] / (1 + share * (odds[column.role] - 1))
+            else:
+                values[name] = amounts * plain.get(column.role, of(name, column.role))
+        return table.assign(**(values | self.followers(values)))
+
+    def rule(self, name: str, *others: str) -> str:
+        """What `substitute` does with this input, as a sentence. `others` are set with it."""
+        label, moved, held = self.schema[name].label, self._moved(name), self._held((name, *others))
+        through = f"{label} changes through {self._list(moved)}, which" if moved and moved != (name,) else label
+        if partners := self._partners(moved, held):
             basis = "for an equal volume" if self._by_volume(moved, partners) else "mass for mass"
             return f"{through} replaces {self._list(partners)}, {basis}."
-        if fillers := self._fillers(moved):
+        if fillers := self._fillers(moved, held):
             return f"{through} takes the place of {self._list(fillers)}, so that the absolute volume stays the same."
-        if name in self.links:
-            return f"{label} changes through {self._list(moved)}; the other materials stay as they are."
-        return f"Only {label} changes; the other materials stay as they are."
+        return f"{through} changes alone: no other material gives way."
 
     def _numbers(self, table: pd.DataFrame) -> Values:
-        names = {*self._masses, *(name for link in self.links.values() for name in link.whole)}
-        return {name: table[name].to_numpy(float) for name in names}
+        columns = self.schema.inputs_with(*MATERIALS, *PROPORTIONS)
+        return {c.name: table[c.name].to_numpy(float) for c in columns if c.categories is None}
+
+    def _moved(self, name: str) -> Names:
+        """The masses through which an input changes."""
+        if name in self.links:
+            return tuple(mass for part in self.links[name].parts for mass in self._moved(part))
+        return (name,) if name in self._masses else ()
+
+    def _held(self, names: Iterable[str]) -> set[str]:
+        return {mass for name in names for mass in self._moved(name)}
 
     def _list(self, names: Names) -> str:
         *most, last = (self.schema[name].label for name in names)
         return f"{', '.join(most)} and {last}" if most else last
 
-    def _partners(self, names: Names) -> Names:
+    def _partners(self, names: Names, held: set[str]) -> Names:
         replaced = {REPLACES.get(self._masses[name].role) for name in names}
-        partners = (n for n, c in self._masses.items() if c.role in replaced and n not in names)
+        partners = (n for n, c in self._masses.items() if c.role in replaced and n not in held)
         return () if None in replaced else tuple(partners)
 
     def _by_volume(self, names: Names, partners: Names) -> bool:
         return all(self._masses[n].role in AGGREGATES and n in self._gravity for n in (*names, *partners))
 
-    def _fillers(self, names: Names) -> Names:
+    def _fillers(self, names: Names, held: set[str]) -> Names:
         """The aggregates that give way. Only a recipe per cubic metre has a volume to keep."""
         known = {n for n in self._gravity if self._masses[n].unit in (KG_M3, "")}
-        fillers = (n for n, c in self._masses.items() if n in known and c.role in AGGREGATES and n not in names)
+        fillers = (n for n, c in self._masses.items() if n in known and c.role in AGGREGATES and n not in held)
         return tuple(fillers) if names and known >= set(names) else ()
 
-    def _move(self, values: Values, names: Names, total: np.ndarray) -> None:
+    def _move(self, values: Values, names: Names, total: np.ndarray, held: set[str]) -> None:
         """Bring these masses to `total`. Their partners give way as far as they can, and then the aggregates."""
         before = dict(values)
         self._share_out(values, names, total)
         added = {name: values[name] - before[name] for name in names}
-        partners, fillers = self._partners(names), self._fillers(names)
+        partners, fillers = self._partners(names, held), self._fillers(names, held)
         unmet = np.ones(len(total), bool)
         if partners and self._by_volume(names, partners):
             unmet = self._make_room(values, partners, absolute_volume(added, self._gravity))

@@ -95,3 +95,24 @@ def test_a_property_comes_and_goes_with_its_material(mixer, table):
 
 def test_an_input_with_no_partner_changes_alone(mixer, table):
     pd.testing.assert_frame_equal(mixer.substitute(table, "retarder", 0.5), table.assign(retarder=0.5))
+
+
+def test_two_inputs_set_together_do_not_undo_each_other(mixer, table):
+    changed = mixer.substitute_all(table, {"cement": 300, "ash": 80, "w/b": 0.5})
+    np.testing.assert_allclose(changed[["cement", "ash", "water"]], [[300, 80, 190]] * len(table))
+    np.testing.assert_allclose(volume(changed), volume(table))
+    assert_consistent(changed)
+
+
+def test_ratios_follow_misweighed_masses(mixer, table):
+    changed = mixer.scale(table, {"water": 1.03, Role.CEMENT: 0.98})
+    np.testing.assert_allclose(
+        changed[["water", "cement", "sand"]], table[["water", "cement", "sand"]] * [1.03, 0.98, 1]
+    )
+    assert_consistent(changed)
+
+
+def test_a_ratio_that_stands_in_for_the_water_follows_its_factor(mixer, table):
+    schema = Schema(tuple(mixer.schema[name] for name in ("cement", "w/c", "sand")), "fc")
+    changed = Mixer(schema, table).scale(table, {Role.WATER: 1.03, "cement": 0.98})
+    np.testing.assert_allclose(changed["w/c"], table["w/c"] * 1.03 / 0.98)
