@@ -1,4 +1,4 @@
-"""What paper A's four networks share as scikit-learn estimators."""
+"""What our own learners share as scikit-learn estimators."""
 
 from typing import Any, ClassVar, Self
 

@@ -68,14 +68,14 @@ def learner(
     has_formula: bool = False,
     **declared: Any,
 ) -> ModelSpec:
-    """A registry entry for a method whose settings have the attribute `derived`.
+    """A registry entry for a method whose settings have the attribute `derived`, and perhaps `totals`.
 
     `evaluate` maps the arrays from `learn` and rows × features to an output per row. With `has_formula`, it keeps to
     the operations of storage/tracing.py. `shortcut` is the spec's `grid_errors`, on numbers.
     """
 
     def fit(examples: Examples, settings: Any) -> Arrays:
-        numbers = _prepare(examples, settings.derived)
+        numbers = _prepare(examples, settings)
         return numbers.arrays | learn(numbers, settings)
 
     def predict(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> np.ndarray:
@@ -92,7 +92,7 @@ def learner(
 
     def grid_errors(seen: Examples, held: Examples, candidates: Sequence[Any]) -> np.ndarray:
         assert shortcut
-        numbers = _prepare(seen, candidates[0].derived)
+        numbers = _prepare(seen, candidates[0])
         return shortcut(numbers, _numbers(held, numbers.arrays), candidates)
 
     return ModelSpec(
@@ -104,8 +104,9 @@ def learner(
     )
 
 
-def _prepare(examples: Examples, derived: bool) -> Numbers:
-    arrays = fit_features(examples.schema, examples.table, derived=derived)
+def _prepare(examples: Examples, settings: Any) -> Numbers:
+    totals = getattr(settings, "totals", False)
+    arrays = fit_features(examples.schema, examples.table, derived=settings.derived, totals=totals)
     return _numbers(examples, arrays | {"ceiling": np.array(HEADROOM * examples.strength.max())})
 
 

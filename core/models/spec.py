@@ -55,6 +55,7 @@ class ModelSpec:
     members: tuple[str, ...] = ()  # keys of the models that it combines, each with its default settings
     # Makes its arrays from each member's arrays and from held-out predictions (`measured` and a column per member).
     combine: Callable[[Mapping[str, Arrays], pd.DataFrame], Arrays] | None = None
+    effort: float = 0.1  # the rough cost of a tuned fit, in CatBoost fits; long jobs start first
     sweep: Mapping[str, Sequence[Scalar]] = field(default_factory=dict)  # a grid that is searched only on request
     published: Mapping[str, Scalar] = field(default_factory=dict)  # the settings that give its paper's form
     # Each candidate's mean squared error on the second examples after learning the first, quicker than a fit each.
