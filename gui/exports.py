@@ -67,7 +67,8 @@ def export_calculator(parent: QWidget, state: State) -> None:
         return
     choice = Choice("Model", titles)
     hint = label(
-        "A workbook of live formulas, with no macros: type a mix, and read its strength. Trees, nearest neighbours and the blend have no such formula.",
+        "A workbook of live formulas, with no macros: type a mix, and read its strength. "
+        "Trees, nearest neighbours and the blend have no such formula.",
         "muted",
         wrap=True,
     )

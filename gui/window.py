@@ -33,13 +33,15 @@ class Window(QMainWindow):
         self.banner = Message(button("Dismiss", lambda: self.banner.say(), "link"))
         self._banner_timer = QTimer(self, singleShot=True, interval=8000)
         self._banner_timer.timeout.connect(self.banner.say)
+        self.restore_button = button("Restore", self.documents.restore, "primary")
+        self.recovered = Message(self.restore_button, button("Discard", self.documents.discard_recovered))
         self.welcome = Welcome(self.documents)
         self.not_yet = NotYet(lambda: self.go_to("Train"))
         self.stack = QStackedWidget()
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.not_yet)
         self.activity = Activity()
-        body = column(self.banner, self.activity, self.stack, grow=self.stack)
+        body = column(self.recovered, self.banner, self.activity, self.stack, grow=self.stack)
         body.setContentsMargins(16, 12, 16, 12)
         self.setCentralWidget(panel(row(self._build_sidebar(), body, grow=body, spacing=0)))
         self.menus = Menus(self, self.state, self.documents)
@@ -57,6 +59,8 @@ class Window(QMainWindow):
         self.state.work_started.connect(lambda *_: self.banner.say())
         self.documents.busy_changed.connect(self.stack.setDisabled)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.state.restyle)
+        self.documents.history_changed.connect(self._offer_recovery)
+        self._offer_recovery()
         self._refresh()
 
     def page(self, title: str) -> Any:
@@ -147,6 +151,9 @@ class Window(QMainWindow):
         with QSignalBlocker(self.steps):
             trained = self.state.is_open and self.state.study.has_results
             self.steps.setCurrentRow(list(STEPS).index("Compare" if trained else "Data"))
+
+    def _offer_recovery(self) -> None:
+        self.recovered.say(self.documents.recovery.offer(), "warning")
 
     def _announce(self, text: str, kind: str) -> None:
         self.banner.say(text, kind)

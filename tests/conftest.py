@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixwright import core
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -46,6 +48,12 @@ def make_results():
 @pytest.fixture(scope="session")
 def strength_law():
     return true_strength
+
+
+@pytest.fixture(scope="session")
+def small_study():
+    dataset = core.read_dataset(made_up_results())
+    return core.Study(dataset, core.compare(dataset, models=["gaussian-process", "gmdh", "linear", "abrams"]))
 
 
 @pytest.fixture(scope="session")

@@ -2,11 +2,13 @@
 
 import datetime
 import math
+import numbers
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xlsxwriter
 
@@ -33,8 +35,8 @@ def write_table(path: str | Path, table: pd.DataFrame, inputs: Iterable[str | Pa
 def as_text(table: pd.DataFrame, separator: str = "\t", header: bool = True, decimal: str = ".") -> str:
     safe = table.set_axis(range(table.shape[1]), axis="columns")
     for position in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
-        safe[position] = safe[position].astype(object).map(_defused)
-    names = [_defused(str(name)) for name in table.columns]
+        safe[position] = safe[position].astype(object).map(lambda cell: _as_typed(cell, decimal))
+    names = [_as_typed(str(name)) for name in table.columns]
     return safe.to_csv(
         sep=separator,
         index=False,
@@ -62,9 +64,9 @@ def write_workbook(path: str | Path, tables: Mapping[str, pd.DataFrame], inputs:
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, date_format: Any) -> None:
-    if isinstance(cell, bool):
+    if isinstance(cell, bool | np.bool_):
         sheet.write_boolean(row, column, cell)
-    elif isinstance(cell, int | float) and math.isfinite(cell):
+    elif isinstance(cell, numbers.Real) and math.isfinite(cell):
         sheet.write_number(row, column, cell)
     elif pd.isna(cell) or cell == "":
         return
@@ -76,7 +78,9 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, date_format: Any) 
         sheet.write_string(row, column, text)
 
 
-def _defused(cell: Any) -> Any:
+def _as_typed(cell: Any, decimal: str = ".") -> Any:
+    if isinstance(cell, float) and math.isfinite(cell):
+        return f"{cell:.15g}".replace(".", decimal)
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell
 
 

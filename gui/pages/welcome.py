@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QLayout, QWidget
 
 from mixwright.datasets import TEMPLATES
 from mixwright.gui.documents import Documents
-from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, panel, row
 from mixwright.resources import RESOURCES
 
 
@@ -28,8 +28,6 @@ class Welcome(QWidget):
         icon.setPixmap(QIcon(str(RESOURCES / "icons/mixwright.svg")).pixmap(56))
         self.open_button = button("Open a file", documents.ask_to_open, "primary")
         self.example_button = button("Try the example", documents.open_example, help="1030 results by I-Cheng Yeh")
-        self.restore_button = button("Restore", documents.restore, "primary")
-        self.recovery = Message(self.restore_button, button("Discard", documents.discard_recovered))
         self._recent = column(spacing=0)
         templates = [button(name, partial(documents.save_template, name), "link") for name in TEMPLATES]
         pitch = (
@@ -39,7 +37,6 @@ class Welcome(QWidget):
         content = column(
             row(icon, label("Mixwright", "display"), STRETCH, spacing=14),
             label(pitch, "lead", wrap=True),
-            self.recovery,
             row(self.open_button, self.example_button, STRETCH),
             label(
                 "Or drop a workbook, a CSV file or a saved study here. Your file is never changed.", "muted", wrap=True
@@ -53,7 +50,6 @@ class Welcome(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        self.recovery.say(self._documents.recovery.offer(), "warning")
         while (item := self._recent.takeAt(0)) is not None:
             item.widget().deleteLater()  # type: ignore[union-attr]
         paths: list[Path] = self._documents.recent()[:5]

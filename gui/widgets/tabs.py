@@ -55,6 +55,7 @@ class Tabs(QTabWidget):
         if title not in self._views:
             self._views[title] = self._makers[title]()
             self.widget(self.titles.index(title)).layout().addWidget(self._views[title])  # type: ignore[union-attr]
+            self._views[title].show()  # now, and not at the next turn of the event loop
         return self._views[title]
 
     def open(self, title: str) -> QWidget:

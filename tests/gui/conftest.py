@@ -13,7 +13,6 @@ import pytestqt.plugin
 from PySide6.QtCore import QEvent, QThread
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from mixwright.core import Study, compare, read_dataset
 from mixwright.gui.app import application
 from mixwright.gui.window import Window
 from mixwright.gui.worker import Worker
@@ -73,12 +72,6 @@ def settle(qtbot, window):
         qtbot.waitUntil(lambda: not any(worker.is_busy for worker in window.findChildren(Worker)), timeout=240_000)
 
     return wait
-
-
-@pytest.fixture(scope="session")
-def small_study(make_results):
-    dataset = read_dataset(make_results())
-    return Study(dataset, compare(dataset, models=["gaussian-process", "gmdh", "linear", "abrams"]))
 
 
 @pytest.fixture

@@ -1,0 +1,120 @@
+import gc
+import multiprocessing
+
+import psutil
+import pytest
+from PySide6.QtCore import QEvent, QThread
+from PySide6.QtWidgets import QApplication
+
+from mixwright.core import Study, compare
+from mixwright.core.errors import Cancelled
+from mixwright.core.evaluation.presets import PRESETS
+from mixwright.core.progress import Event, Step
+from mixwright.gui.worker import Worker
+
+SLOW = {"fuzzy-gmdh-hoa": {"layers": 400, "horses": 100, "iterations": 200}}
+
+
+@pytest.fixture
+def page(window, small_study):
+    window.state.open(Study(small_study.dataset))
+    window.go_to("Train")
+    return window.page("Train")
+
+
+def test_training_uses_the_choices_and_draws_the_herd_as_it_runs(window, page, settle):
+    drawn_while_busy = []
+    page.worker.progressed.connect(lambda _: drawn_while_busy.append(page.plot.chart.marks[-1].name))
+    page.models.tick(["fuzzy-gmdh-hoa", "knn"])
+    page.models.setCurrentItem(page.models.rows["knn"])
+    next(iter(field for name, field in page.settings_form.fields.items() if "neighb" in name)).setText("4")
+    page.seed.setValue(7)
+    page.train_button.click()
+    settle()
+
+    study = window.state.study
+    expected = compare(study.dataset, models=["fuzzy-gmdh-hoa", "knn"], settings=page.settings, seed=7)
+    assert study.results.metrics.equals(expected.metrics)
+    assert 4 in study.model("knn").settings.values()
+    assert any(drawn_while_busy)
+    assert page.message.text == expected.verdict()
+
+
+def test_a_wrong_setting_stops_training_with_its_name(window, page, settle):
+    page.models.setCurrentItem(page.models.rows["fuzzy-gmdh-hoa"])
+    page.settings_form.fields["horses"].setText("many")
+    page.train_button.click()
+    settle()
+    assert "horses" in page.message.text
+    assert window.state.study.comparison is None
+
+
+def test_a_preset_sets_the_papers_models_and_split(page):
+    page.preset.choose("glass-powder")
+    assert tuple(page.models.ticked) == PRESETS["glass-powder"].models
+    assert page.validation.key == "random-80-20"
+
+
+def test_cancel_keeps_the_finished_models(window, page, settle, qtbot):
+    page.models.tick(["abrams", "fuzzy-gmdh-hoa"])
+    page.settings = SLOW
+    page.train_button.click()
+    qtbot.waitUntil(lambda: window.state.study.has_results, timeout=120_000)
+    page.cancel_button.click()
+    settle()
+    assert list(window.state.study.results.models) == ["abrams"]
+    assert "Cancelled" in page.message.text
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("interrupt", ["close", "edit"])
+def test_closing_or_editing_stops_a_run(window, page, qtbot, interrupt):
+    page.models.tick(["fuzzy-gmdh-hoa"])
+    page.settings = SLOW
+    page.train_button.click()
+    qtbot.waitUntil(lambda: bool(multiprocessing.active_children()), timeout=60_000)
+    window.close() if interrupt == "close" else window.state.edit(
+        "x", dataset=window.state.study.dataset.excluding([0])
+    )
+    qtbot.waitUntil(lambda: not any(thread.isRunning() for thread in window.findChildren(QThread)), timeout=20_000)
+    assert not multiprocessing.active_children()
+    assert window.state.study.comparison is None
+
+
+def test_a_worker_drops_the_signals_of_a_run_that_was_replaced(window, qtbot):
+    def old(progress):
+        try:
+            while True:
+                progress(Step("old", 0, 1))
+        except Cancelled:
+            return "old"
+
+    worker, heard = Worker(window), []
+    for signal in (worker.done, worker.failed, worker.progressed):
+        signal.connect(heard.append)
+    worker.start(old)
+    worker.start(lambda progress: progress(Event()) or "new")
+    qtbot.waitUntil(lambda: not worker.findChildren(QThread))
+    assert heard == [[Event()], "new"]
+
+
+def test_two_hundred_rounds_of_train_cancel_and_open_leak_nothing(window, small_study, settle, qtbot, tmp_path):
+    small_study.save(tmp_path / "s.mxw")
+    process, counts = psutil.Process(), []
+    for number in range(1, 201):
+        window.documents.open(tmp_path / "s.mxw")
+        settle()
+        window.go_to("Train", "start")
+        window.page("Train").cancel_button.click()
+        settle()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        if number % 10 == 0:
+            gc.collect()
+        if number in (40, 200):
+            studies = sum(isinstance(thing, Study) for thing in gc.get_objects())
+            counts.append((process.num_threads(), len(QApplication.allWidgets()), studies, len(gc.get_objects())))
+    (threads, widgets, studies, objects), later = counts
+    assert later[0] <= threads
+    assert later[1:3] == (widgets, studies)
+    assert later[3] - objects < 3000
+    assert not multiprocessing.active_children()
