@@ -19,7 +19,8 @@ from mixwright.gui.widgets.basic import Choice, column, confirm_dialog, form, la
 
 
 def export_report(parent: QWidget, state: State) -> None:
-    fields = {name: QLineEdit(value, minimumWidth=320) for name, value in asdict(state.study.report).items()}
+    fields = {name: QLineEdit(value) for name, value in asdict(state.study.report).items()}
+    fields["laboratory"].setMinimumWidth(320)
     hint = label(
         "Fields left blank can be filled in by hand. To include predictions, add them on the Predict page.",
         "muted",

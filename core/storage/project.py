@@ -4,7 +4,6 @@ import json
 import platform
 import zipfile
 from collections.abc import Iterable
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -90,7 +89,6 @@ def _unpack(archive: zipfile.ZipFile, kind: type[T], name: str) -> T:
     return _adapter(kind).validate_json(b"[%s]" % index, context=Unpacker(read))[0]
 
 
-@cache
 def _adapter(kind: Any) -> TypeAdapter:
     # pydantic takes no config for a dataclass itself, but hands a tuple's config on to the dataclasses in it.
     return TypeAdapter(tuple[kind], config=ConfigDict(ser_json_inf_nan="strings"))

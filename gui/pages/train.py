@@ -37,7 +37,7 @@ class TrainPage(Page):
         self.worker.progressed.connect(self._follow)
         self.worker.done.connect(self._finish)
         self.worker.cancelled.connect(self._stop)
-        self.worker.failed.connect(lambda error: self.message.report(error))
+        self.worker.failed.connect(self._fail)
         self.worker.busy_changed.connect(self.outdate)
         state.changed.connect(self._drop_run_on_old_data)
 
@@ -96,7 +96,8 @@ class TrainPage(Page):
         self.cancel_button.setFocus()
 
     def _build_options(self) -> Any:
-        presets = {None: "Best prediction (recommended)", **{key: preset.title for key, preset in PRESETS.items()}}
+        presets: dict[str | None, str] = {None: "Best prediction (recommended)"}
+        presets |= {key: preset.title for key, preset in PRESETS.items()}
         self.preset = Choice("", presets, self._apply_preset)
         self.preset.setToolTip(tip("A paper's preset trains its models in their published form, with its split."))
         self._validation_help = label(kind="muted", wrap=True)
@@ -182,6 +183,9 @@ class TrainPage(Page):
         self.message.say(comparison.verdict(self.state.units.name("MPa")) + failed, "warning" if failed else "good")
         if self.isVisible():
             self.results_button.setFocus()
+
+    def _fail(self, error: BaseException) -> None:
+        self.message.report(error)
 
     def _stop(self) -> None:
         kept = (

@@ -126,8 +126,8 @@ def _paginate(documents: list[QTextDocument], page: QSizeF) -> Iterator[list[tup
 
 def _draw(painter: QPainter, document: QTextDocument, part: QRectF, down: float) -> None:
     context = QAbstractTextDocumentLayout.PaintContext()
-    context.clip = part  # type: ignore[attr-defined]
-    context.palette = QPalette(Qt.GlobalColor.white)  # type: ignore[attr-defined]  # black text, under a dark theme too
+    context.clip = part
+    context.palette = QPalette(Qt.GlobalColor.white)  # black text, under a dark theme too
     painter.save()
     painter.translate(0, down - part.top())
     painter.setClipRect(part.adjusted(-1, -1, 1, 1))
