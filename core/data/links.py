@@ -11,6 +11,8 @@ from mixwright.core.data.recipe import Amount, ratio, total
 from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Schema
 
+Names = tuple[str, ...]
+
 ROUNDING = 0.03  # of a value; two printed decimals of a ratio, and of its masses, come to about this
 LEAST_AGREEMENT = 0.7  # of the rows: pooled publications do not all define a ratio alike
 MOST_ROWS = 300
@@ -27,6 +29,15 @@ FAMILIES = (
     AGGREGATES,
     MATERIALS,
 )
+# What the role of a ratio or total says that it is made of. Other masses could agree with it only by luck.
+PARTS = {
+    Role.BINDER: (Role.CEMENT, *ADDITIONS),
+    Role.WATER_CEMENT: (Role.WATER,),
+    Role.WATER_BINDER: (Role.WATER,),
+    Role.ADDITION_SHARE: ADDITIONS,
+    Role.RECYCLED_SHARE: (Role.RECYCLED_FINE, Role.RECYCLED_COARSE),
+    Role.ADMIXTURE_DOSE: ADMIXTURES,
+}
 
 
 @dataclass(frozen=True)
@@ -34,18 +45,18 @@ class Link:
     """name = factor × the sum of `parts` / the sum of `whole`. A total has no `whole`."""
 
     name: str
-    parts: tuple[str, ...]
-    whole: tuple[str, ...]
+    parts: Names
+    whole: Names
     factor: float  # 1, 100 for a percentage, or what turns a dose by mass into one by volume
     slack: float  # the rounding of values near 0
 
-    def value(self, values: Mapping[str, Amount]) -> Amount:
+    def __call__(self, values: Mapping[str, Amount]) -> Amount:
         parts = total(*(values[name] for name in self.parts))
         return self.factor * (ratio(parts, total(*(values[name] for name in self.whole))) if self.whole else parts)
 
     def disagrees(self, values: Mapping[str, Amount]) -> Amount:
         """False where a value is unknown."""
-        return np.abs(self.value(values) - values[self.name]) > ROUNDING * np.abs(values[self.name]) + self.slack
+        return np.abs(self(values) - values[self.name]) > ROUNDING * np.abs(values[self.name]) + self.slack
 
 
 def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
@@ -57,29 +68,32 @@ def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
     sums = [(name,) for name in roles if roles[name] in MATERIALS]
     sums += [tuple(name for name in roles if roles[name] in family) for family in FAMILIES]
     binders = [name for name in roles if roles[name] is Role.BINDER]
-    links = [_best_link(name, sums, values) for name in binders]
+    links = [_best_link(name, sums, values, roles) for name in binders]
     sums += [(name,) for name in binders]
-    links += [_best_link(name, sums, values) for name in roles if roles[name] not in (*MATERIALS, Role.BINDER)]
+    links += [_best_link(name, sums, values, roles) for name in roles if roles[name] not in (*MATERIALS, Role.BINDER)]
     return tuple(link for link in links if link)
 
 
-def _best_link(name: str, sums: list[tuple[str, ...]], values: dict[str, np.ndarray]) -> Link | None:
+def _best_link(name: str, sums: list[Names], values: dict[str, np.ndarray], roles: dict[str, Role]) -> Link | None:
     stated = {other: cells[values[name] > 0] for other, cells in values.items()}  # zeros agree with too much
     best, least = None, (np.inf, np.inf)
-    for link in _candidates(name, list(dict.fromkeys(filter(None, sums))), stated):
-        gaps = np.abs(link.value(stated) / stated[name] - 1)
+    sums = list(dict.fromkeys(filter(None, sums)))
+    allowed = PARTS.get(roles[name], (*MATERIALS, Role.BINDER))
+    above = [parts for parts in sums if all(roles[part] in allowed for part in parts)]
+    for link in _candidates(name, above, [] if roles[name] is Role.BINDER else sums, stated):
+        gaps = np.abs(link(stated) / stated[name] - 1)
         misses = (np.mean(link.disagrees(stated) | np.isnan(gaps)), np.nanmedian(gaps))
         if misses[0] <= 1 - LEAST_AGREEMENT and misses < least:
             best, least = link, misses
     return best
 
 
-def _candidates(name: str, sums: list[tuple[str, ...]], values: dict[str, np.ndarray]) -> Iterator[Link]:
+def _candidates(name: str, above: list[Names], below: list[Names], values: dict[str, np.ndarray]) -> Iterator[Link]:
     if len(values[name]) == 0:
         return
     slack, is_varied = 0.005 * np.median(values[name]), len(np.unique(values[name])) >= FEWEST_FOR_A_FACTOR
-    for parts, whole in product(sums, [(), *sums]):
-        plain = Link(name, parts, whole, 1, slack).value(values)
+    for parts, whole in product(above, [(), *below]):
+        plain = Link(name, parts, whole, 1, slack)(values)
         if parts == whole or not (plain > 0).any():
             continue
         factor = float(np.median(values[name][plain > 0] / plain[plain > 0]))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mixwright.core.data.links import find_links
+from mixwright.core.data.links import Names, find_links
 from mixwright.core.data.recipe import ratio
 from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Schema
@@ -17,7 +17,6 @@ from mixwright.core.data.traits import find_traits
 from mixwright.core.data.units import KG_M3, PERCENT
 from mixwright.resources import RESOURCES
 
-Names = tuple[str, ...]
 Values = dict[str, np.ndarray]
 
 REPLACES = {Role.RECYCLED_COARSE: Role.COARSE_AGGREGATE, Role.RECYCLED_FINE: Role.FINE_AGGREGATE} | dict.fromkeys(
@@ -59,7 +58,7 @@ class Mixer:
         """Each linked ratio or total, from the masses."""
         known = dict(values)
         for name, link in self.links.items():
-            known[name] = link.value(known)
+            known[name] = link(known)
         return {name: known[name] for name in self.links}
 
     def substitute(self, table: pd.DataFrame, name: str, amounts: ArrayLike) -> pd.DataFrame:
