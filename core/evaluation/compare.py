@@ -1,6 +1,5 @@
 """Dataset -> Comparison."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -10,9 +9,10 @@ from typing import TypeVar
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.errors import InputError
+from mixwright.core.errors import InputError, explain
 from mixwright.core.evaluation.comparison import Comparison, Ranked
 from mixwright.core.evaluation.jobs import make_jobs
+from mixwright.core.evaluation.notes import validation_notes
 from mixwright.core.evaluation.presets import PRESETS
 from mixwright.core.evaluation.scoring import Plan, Result
 from mixwright.core.evaluation.validation import VALIDATIONS
@@ -23,7 +23,6 @@ from mixwright.core.training.fitting import Given, checked_spec
 from mixwright.core.training.trial import Trial
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 
 def compare(
@@ -60,6 +59,7 @@ def compare(
         reasons = "".join(f" {MODELS[key].title}: {reason}" for key, reason in unavailable.items())
         raise InputError(f"There is no model to train.{reasons} Choose from: {', '.join(MODELS)}.")
 
+    notes = validation_notes(plan)
     results: dict[str, Result] = {}
     failures: dict[str, str] = {}
 
@@ -72,13 +72,15 @@ def compare(
             settings={key: dict(values) for key, values in given.items() if values},
             failures={key: failures[key] for key in given if key in failures},
             unavailable=unavailable,
-            notes=(),
+            notes=notes,
             **_tables(trial, {key: results[key] for key in given if key in results}),
         )
 
     jobs = make_jobs(plan, {key: values for key, values in given.items() if key not in unavailable})
     work = {key: {key, *jobs[key].needs} for key in given if key in jobs}
     done: Counter[str] = Counter()
+    for key in work:
+        report(Step(MODELS[key].title, 0, len(work[key]), key))
     with closing(run_jobs(jobs, plan, workers=workers, progress=report)) as outcomes:
         for name, outcome in outcomes:
             for key in (key for key in work if name in work[key] and key not in failures):
@@ -86,7 +88,7 @@ def compare(
                 report(Step(MODELS[key].title, len(work[key]) if name == key else done[key], len(work[key]), key))
             if name in work:
                 if isinstance(outcome, Exception):
-                    failures[name] = _reason(name, outcome)
+                    failures[name] = str(outcome) if isinstance(outcome, WorkerLost) else explain(outcome)
                 else:
                     results[name] = replace(outcome, model=replace(outcome.model, tested=trial.tested))
                 report(Ranked(so_far(), name))
@@ -104,15 +106,6 @@ def _settings(keys: Iterable[str], published: Mapping[str, Given], own: Mapping[
     for key, values in {**own, **given}.items():
         checked_spec(key, values)
     return given
-
-
-def _reason(key: str, error: Exception) -> str:
-    if isinstance(error, InputError | WorkerLost):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "It ran out of memory."
-    log.info("%s failed", key, exc_info=error)
-    return f"It stopped with an error: {type(error).__name__}: {error}"
 
 
 def _tables(trial: Trial, results: Mapping[str, Result]) -> dict:

@@ -8,11 +8,16 @@ import pandas as pd
 
 from mixwright.core.evaluation.external import CRITERIA, Form, external_validation
 from mixwright.core.evaluation.metrics import is_clearly_worse
+from mixwright.core.evaluation.presets import PRESETS
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.evaluation.verdict import verdict
+from mixwright.core.models.registry import MODELS
 from mixwright.core.plain import Frame, Scalar
 from mixwright.core.progress import Event
 from mixwright.core.training.model import Model
+
+EVERYDAY = ("rmse", "rmse_se", "r2", "coverage")
+OTHER_ERRORS = ("rmse_by_mix", "rmse_random_rows", "rmse_by_source")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +53,18 @@ class Comparison:
         """The other models whose errors cannot be told apart from the best's."""
         return tuple(key for key in list(self.models)[1:] if not self._is_clearly_worse(key))
 
+    @property
+    def missing(self) -> list[str]:
+        """A sentence for each model that was asked for and has no result."""
+        reasons = {"failed": self.failures, "is unavailable": self.unavailable}
+        return [f"{MODELS[key].title} {how}. {why}" for how, keys in reasons.items() for key, why in keys.items()]
+
+    @property
+    def headline_metrics(self) -> list[str]:
+        """The columns of `metrics` to show first: those that a laboratory needs, or the preset's paper's."""
+        first = (*PRESETS[self.preset].metrics, "rmse_lowest", "rmse_highest") if self.preset else EVERYDAY
+        return [name for name in (*first, *OTHER_ERRORS) if name in self.metrics]
+
     def external(self, form: Form = "standard") -> pd.DataFrame:
         """The external validation criteria on the held-out rows, by model; CRITERIA explains the columns."""
         rows = [external_validation(self._column("measured"), self._column(key), form) for key in self.models]
@@ -64,8 +81,8 @@ class Comparison:
         return self.held_out[name].to_numpy(float)
 
     def _is_clearly_worse(self, key: str) -> bool:
-        columns = map(self._column, ("measured", key, self.best))
-        return is_clearly_worse(*columns, mixes=self.models[key].tested.mixes)  # type: ignore[misc]
+        measured, rival, best = map(self._column, ("measured", key, self.best))
+        return is_clearly_worse(measured, rival, best, self.models[key].tested.mixes)
 
 
 @dataclass(frozen=True)

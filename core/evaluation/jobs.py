@@ -10,7 +10,7 @@ from mixwright.core.plain import Scalar
 from mixwright.core.progress import Progress
 from mixwright.core.training.fitting import Fit, Given, fit_split
 from mixwright.core.training.threads import one_thread
-from mixwright.core.training.train import combine
+from mixwright.core.training.train import combine, parts_of
 
 MOST_INSTANT_ROWS = 5000
 INSTANT = ("abrams", "aci-209", "gholampour", "abdollahzadeh")
@@ -31,7 +31,7 @@ def make_jobs(plan: Plan, settings: Mapping[str, Given]) -> dict[FitName | str, 
     is_small = len(plan.trial.tested.table) <= MOST_INSTANT_ROWS
     jobs: dict[FitName | str, Job] = {}
     for key in settings:
-        parts = {member: {} for member in MODELS[key].members} or {key: settings[key]}
+        parts = parts_of(key, settings[key])
         names = [FitName(part, tuple(sorted(parts[part].items())), split) for part in parts for split in plan.splits]
         is_instant = is_small and key in INSTANT
         jobs |= {name: Job(_fit, (name, name.key in members), is_instant=is_instant) for name in names}

@@ -43,7 +43,7 @@ METRICS = {
     "rmse_by_mix": Metric("Error on a new mix", "RMSE with whole mixes held out: what to expect in use.", "MPa"),
     "rmse_random_rows": Metric(
         "Error on random rows",
-        "RMSE with rows held out at random, as in most papers. It flatters: the model has seen the same mix at other ages.",
+        "RMSE with rows held out at random, as in most papers. The model has seen the mix's other ages.",
         "MPa",
     ),
     "rmse_by_source": Metric(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mixwright.core.evaluation.metrics import rmse, score
 from mixwright.core.evaluation.validation import VALIDATIONS
-from mixwright.core.training.fitting import bounded_strength, ceiling
+from mixwright.core.training.fitting import bounded_strength
 from mixwright.core.training.intervals import Calibration, Errors
 from mixwright.core.training.model import Model
 from mixwright.core.training.splits import Split
@@ -70,8 +70,8 @@ def evaluate(plan: Plan, key: str, fits: Fits) -> Result:
     trial, tested, seen = plan.trial, plan.trial.tested, plan.training.seen
     measured = tested.strength
     fitted = np.full(len(measured), np.nan)
-    rows = tested.inputs.iloc[seen].reset_index(drop=True)
-    fitted[seen] = bounded_strength(key, fits[plan.training.name].arrays, tested.schema, rows, ceiling(measured[seen]))
+    own = tested.subset(seen)
+    fitted[seen] = bounded_strength(key, fits[plan.training.name].arrays, own.schema, own.inputs, own.ceiling)
 
     scores = [score(measured, trial.held_out(folds, fits), tested.mixes) for folds in plan.rounds]
     metrics = dict(scores[0])
@@ -93,7 +93,7 @@ def coverage(errors: Errors, folds: list[Split]) -> tuple[float, float]:
     for fold in folds:
         if calibration := Calibration.of(errors[fold.seen]):
             held = errors[fold.held]
-            lower, upper = calibration.belief(held.predicted, held.thinness).interval(0.9)
+            lower, upper = calibration.belief(held.predicted, held.distances).interval(0.9)
             inside.append((lower <= held.measured) & (held.measured <= upper))
             widths.append(upper - lower)
     return (float(np.concatenate(inside).mean()), float(np.concatenate(widths).mean())) if inside else (np.nan, np.nan)

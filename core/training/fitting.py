@@ -9,7 +9,6 @@ import pandas as pd
 
 from mixwright.core.data.schema import Schema
 from mixwright.core.errors import InputError
-from mixwright.core.models.learner import HEADROOM
 from mixwright.core.models.registry import MODELS
 from mixwright.core.models.spec import Examples, ModelSpec
 from mixwright.core.models.tuning import tune
@@ -35,10 +34,6 @@ def checked_spec(key: str, given: Given) -> ModelSpec:
         raise InputError(f"There is no model “{key}”. Choose from: {', '.join(MODELS)}.")
     MODELS[key].settings_from(given)
     return MODELS[key]
-
-
-def ceiling(measured: np.ndarray) -> float:
-    return HEADROOM * float(measured.max())
 
 
 def bounded_strength(key: str, arrays: Arrays, schema: Schema, table: pd.DataFrame, highest: float) -> np.ndarray:
@@ -76,7 +71,7 @@ def combine_split(tested: Tested, key: str, split: Split, members: Mapping[str, 
 
 def _predict_held(tested: Tested, key: str, arrays: Arrays, split: Split) -> np.ndarray:
     held = tested.inputs.iloc[split.held].reset_index(drop=True)
-    predicted = bounded_strength(key, arrays, tested.schema, held, ceiling(tested.strength[split.seen]))
+    predicted = bounded_strength(key, arrays, tested.schema, held, tested.subset(split.seen).ceiling)
     if missing := np.isnan(predicted).sum():
         raise InputError(f"{MODELS[key].title} gives no strength for {missing} of the rows. Choose another model.")
     return predicted

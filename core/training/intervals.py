@@ -11,14 +11,14 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtrit
 
-from mixwright.core.errors import InputError
 from mixwright.core.plain import Array
 
 FEWEST_GROUPS = 9  # with n mixes, even the worst error so far is beaten one time in n + 1
 LEVELS = np.r_[np.arange(100) / 100, 0.995, 0.999, 0.9999, 0.999999]
 NEAR = 0.3  # standard deviations: nearer than this, a mix is hardly better known
-PRIOR_POWERS = np.array([0.4, 0.0])  # of thinness and of strength in the scale, until the errors say otherwise
-POWER_LIMITS = np.array([[0.1, -0.5], [1.0, 1.0]])
+# The scale is a product of powers. Each has a prior value, a lowest and a highest.
+STRENGTH_POWER = (0.0, -0.5, 1.0)
+DISTANCE_POWER = (0.4, 0.1, 1.0)
 PRIOR_WEIGHT = 10  # in mixes
 
 
@@ -28,11 +28,11 @@ class Errors:
 
     measured: np.ndarray
     predicted: np.ndarray  # NaN for rows that were never held out
-    thinness: np.ndarray
+    distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, a second column of log age
     groups: np.ndarray  # what was held out as one
 
     def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(self.measured[rows], self.predicted[rows], self.thinness[rows], self.groups[rows])
+        return type(self)(self.measured[rows], self.predicted[rows], self.distances[rows], self.groups[rows])
 
     @property
     def residuals(self) -> np.ndarray:
@@ -62,8 +62,6 @@ class Quantiles:
         return cls(np.where(LEVELS > 0, sizes, 0))
 
     def at(self, confidence: float) -> float:
-        if not 0 < confidence < 1:
-            raise InputError(f"The confidence must lie between 0 and 1, such as 0.9 for 90 %, not {confidence}.")
         return float(np.interp(confidence, LEVELS, self.sizes))
 
 
@@ -74,6 +72,14 @@ class Belief:
     centre: np.ndarray
     scale: np.ndarray
     quantiles: Quantiles
+
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        return type(self)(self.centre[rows], self.scale[rows], self.quantiles)
+
+    def at_least(self, other: Self, confidence: float) -> Self:
+        """About the other's centre, and never the narrower of the two."""
+        ratio = other.quantiles.at(confidence) / max(self.quantiles.at(confidence), 1e-9)
+        return type(self)(other.centre, np.maximum(self.scale, other.scale * ratio), self.quantiles)
 
     def interval(self, confidence: float) -> tuple[np.ndarray, np.ndarray]:
         reach = self.scale * self.quantiles.at(confidence)
@@ -92,7 +98,7 @@ class Calibration:
     group_count: int
 
     def __post_init__(self) -> None:
-        if self.powers.shape != (3,):
+        if self.powers.shape not in ((3,), (4,)):
             raise ValueError("The scale of a calibration is damaged.")
 
     @classmethod
@@ -103,15 +109,13 @@ class Calibration:
         if (count := round(weights.sum())) < FEWEST_GROUPS:
             return None
         bias = float(np.average(errors.residuals, weights=weights))
-        residuals, terms = errors.residuals - bias, _terms(errors.predicted, errors.thinness)
+        residuals, terms = errors.residuals - bias, _terms(errors.predicted, errors.distances)
         powers = _fit_scale(terms, np.abs(residuals) + 1e-6, weights)
         return cls(bias, powers, Quantiles.of(residuals / np.exp(terms @ powers), errors.groups), count)
 
-    def scale(self, predicted: np.ndarray, thinness: np.ndarray) -> np.ndarray:
-        return np.exp(_terms(predicted, thinness) @ self.powers)
-
-    def belief(self, predicted: np.ndarray, thinness: np.ndarray) -> Belief:
-        return Belief(np.sqrt(predicted) + self.bias, self.scale(predicted, thinness), self.quantiles)
+    def belief(self, predicted: np.ndarray, distances: np.ndarray) -> Belief:
+        scale = np.exp(_terms(predicted, distances) @ self.powers)
+        return Belief(np.sqrt(predicted) + self.bias, scale, self.quantiles)
 
 
 def votes(groups: np.ndarray) -> np.ndarray:
@@ -120,19 +124,20 @@ def votes(groups: np.ndarray) -> np.ndarray:
     return 1 / sizes[group_of_row]
 
 
-def _terms(predicted: np.ndarray, thinness: np.ndarray) -> np.ndarray:
-    return np.stack(np.broadcast_arrays(1.0, np.log(thinness + NEAR), np.log(predicted + 5)), axis=-1)
+def _terms(predicted: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(predicted)), np.log(predicted + 5), np.log(distances + NEAR)])
 
 
 def _fit_scale(terms: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """A gamma regression of the errors' sizes, by Fisher scoring, drawn towards the prior powers."""
     slopes = terms[:, 1:]
+    prior, lowest, highest = np.transpose([STRENGTH_POWER, *[DISTANCE_POWER] * (slopes.shape[1] - 1)])
     centred = slopes - np.average(slopes, axis=0, weights=weights)
-    information = centred.T @ (centred * weights[:, None]) + PRIOR_WEIGHT * np.eye(len(PRIOR_POWERS))
-    powers = PRIOR_POWERS
+    information = centred.T @ (centred * weights[:, None]) + PRIOR_WEIGHT * np.eye(len(prior))
+    powers = prior
     for _ in range(8):
         ratios = sizes / np.exp(centred @ powers)
         score = centred.T @ (weights * (ratios / np.average(ratios, weights=weights) - 1))
-        step = np.linalg.solve(information, score - PRIOR_WEIGHT * (powers - PRIOR_POWERS))
-        powers = np.clip(powers + step, *POWER_LIMITS)
+        step = np.linalg.solve(information, score - PRIOR_WEIGHT * (powers - prior))
+        powers = np.clip(powers + step, lowest, highest)
     return np.r_[np.log(np.average(sizes / np.exp(slopes @ powers), weights=weights)), powers]

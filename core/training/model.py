@@ -1,6 +1,6 @@
 """A trained model: a strength for each row, with how far to trust it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 
@@ -9,11 +9,13 @@ import pandas as pd
 
 from mixwright.core.data.rows import Rows, read_rows
 from mixwright.core.data.schema import Schema
+from mixwright.core.errors import InputError
 from mixwright.core.models.registry import MODELS
 from mixwright.core.plain import Arrays, Frame, Scalar
-from mixwright.core.training.early_results import pool
-from mixwright.core.training.fitting import bounded_strength, ceiling
+from mixwright.core.training.early_results import Curves
+from mixwright.core.training.fitting import bounded_strength
 from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration
+from mixwright.core.training.prediction import Prediction, Trust
 from mixwright.core.training.range_warnings import RangeCheck
 from mixwright.core.training.tested import Tested
 
@@ -22,13 +24,20 @@ Source = str | PathLike[str] | pd.DataFrame | Rows
 
 @dataclass(frozen=True, eq=False)
 class Model:
+    """`predict`, `forecast` and `chance` read their rows as a file is read. The other methods take a table that is
+    already in the schema's names and units.
+    """
+
     key: str
     settings: dict[str, Scalar]  # as fitted
     arrays: Arrays
     tuning: Frame  # each point of the grid, with its inner RMSE
     tested: Tested
-    by_mix: Calibration | None = None
-    by_source: Calibration | None = None
+    trust: Trust = field(default_factory=Trust)
+
+    def __post_init__(self) -> None:
+        if self.key not in MODELS:
+            raise ValueError(f"There is no model “{self.key}”.")
 
     @property
     def title(self) -> str:
@@ -47,6 +56,18 @@ class Model:
         return self.tested.ranges
 
     @property
+    def ceiling(self) -> float:
+        return self.tested.ceiling
+
+    @property
+    def by_mix(self) -> Calibration | None:
+        return self.trust.by_mix
+
+    @property
+    def by_source(self) -> Calibration | None:
+        return self.trust.by_source
+
+    @property
     def interval_note(self) -> str:
         count = self.tested.mix_count
         if count < FEWEST_GROUPS:
@@ -63,78 +84,117 @@ class Model:
     def predict(
         self, rows: Source, *, known: Source | None = None, confidence: float = 0.9, same_materials: bool = False
     ) -> pd.DataFrame:
-        return self._assess(rows, known, None, confidence, same_materials).drop(columns="basis")
+        """`predicted`, `lower` and `upper` in MPa, and a `warning`. Only `known` results inform it."""
+        return self._answer(rows, known, False, None, confidence, same_materials).drop(columns="basis")
 
     def forecast(
-        self, rows: Source, *, required: float | None = None, confidence: float = 0.9, same_materials: bool = False
+        self,
+        rows: Source,
+        *,
+        required: float | None = None,
+        known: Source | None = None,
+        confidence: float = 0.9,
+        same_materials: bool = False,
     ) -> pd.DataFrame:
-        rows = read_rows(rows, self.schema)
-        return self._assess(rows, rows, required, confidence, same_materials)
+        """As `predict`, but the measured rows also inform the other rows of their batch or mix, and `basis` says so.
+
+        A measured row keeps the plain prediction, to compare its result with. `required` adds `chance`.
+        """
+        return self._answer(rows, known, True, required, confidence, same_materials)
 
     def chance(
         self, rows: Source, required: float, *, known: Source | None = None, same_materials: bool = False
     ) -> np.ndarray:
-        return self._assess(rows, known, required, 0.9, same_materials)["chance"].to_numpy()
+        """The probability that each row's result reaches `required` MPa; NaN where there is no interval."""
+        return self._answer(rows, known, False, required, 0.9, same_materials)["chance"].to_numpy()
 
     def strength(self, table: pd.DataFrame) -> np.ndarray:
         return bounded_strength(self.key, self.arrays, self.schema, table, self.ceiling)
 
+    def estimate(
+        self, table: pd.DataFrame, confidence: float = 0.9, same_materials: bool = False
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The strength, and the lower and upper ends of its interval."""
+        prediction = self._prediction(table, confidence, same_materials)
+        return prediction.predicted, *prediction.interval()
+
     def interval(
         self, table: pd.DataFrame, confidence: float = 0.9, same_materials: bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
-        predicted = self.strength(table)
-        lower, upper, _ = self._bounds(table, predicted, np.zeros(len(table)), confidence, same_materials, 0)
-        return lower, upper
+        return self.estimate(table, confidence, same_materials)[1:]
 
     def is_outside(self, table: pd.DataFrame) -> np.ndarray:
         return self._range_check.is_outside(table)
 
     def nearest(self, table: pd.DataFrame, count: int) -> np.ndarray:
+        """Rows × up to `count` row numbers of the training table, one per mix, nearest first."""
         space = self.tested.space
         return space.first_rows[space.neighbours(space.locate(table), count)[1]]
 
     def nearest_results(self, row: pd.DataFrame, count: int = 5) -> pd.DataFrame:
-        mixes = self.tested.mixes
-        return self.tested.table.iloc[
-            np.concatenate([np.flatnonzero(mixes == mixes[r]) for r in self.nearest(row, count)[0]])
-        ]
-
-    @cached_property
-    def ceiling(self) -> float:
-        return ceiling(self.tested.strength)
+        return self.tested.results_of(self.nearest(row, count)[0])
 
     @cached_property
     def _range_check(self) -> RangeCheck:
         return RangeCheck(self.tested)
 
-    def _bounds(self, table, predicted, shift, confidence, same, required):  # type: ignore
-        if self.by_mix is None:
-            return (np.full(len(table), np.nan),) * 3
-        thin = self.tested.space.thinness(table)
-        belief = self.by_mix.belief(predicted, thin)
-        belief = replace(belief, scale=belief.scale * np.where(shift == 0, 1, 0.6))
-        return (*belief.interval(confidence), belief.chance(required))
+    def _prediction(self, table: pd.DataFrame, confidence: float, same_materials: bool) -> Prediction:
+        return Prediction(Curves(self.tested, self.strength), self.trust, table, confidence, same_materials)
 
-    def _assess(self, source, known, required, confidence, same):  # type: ignore
+    def _answer(
+        self,
+        source: Source,
+        known: Source | None,
+        use_own: bool,
+        required: float | None,
+        confidence: float,
+        same_materials: bool,
+    ) -> pd.DataFrame:
         rows = read_rows(source, self.schema)
-        predicted, shift = self.strength(rows.table), np.zeros(len(rows.table))
-        if known is not None and self.schema.target in (results := read_rows(known, self.schema).table):
-            results = results.dropna(subset=self.schema.target)
-            mine, theirs = pool(self.schema, rows.table, results)
-            residuals = pd.Series(
-                np.sqrt(results[self.schema.target].to_numpy(float)) - np.sqrt(self.strength(results))
-            )
-            shift = 0.85 * residuals.groupby(theirs).mean().reindex(mine).fillna(0).to_numpy()
-            predicted = np.maximum(np.sqrt(predicted) + shift, 0) ** 2
-        lower, upper, chance = self._bounds(rows.table, predicted, shift, confidence, same, required or 0)
-        warning = [
-            f"{a} {b}".strip() for a, b in zip(rows.warnings, self._range_check.warnings(rows.table), strict=True)
-        ]
-        out = {
+        usable = _usable(rows)
+        table = rows.table[usable].reset_index(drop=True)
+        prediction = self._prediction(table, confidence, same_materials)
+        is_measured = self._is_measured(table) & use_own
+        results = [part for part in (table[is_measured], self._known_results(known)) if len(part)]
+        if results and len(table):
+            prediction.inform(pd.concat(results, ignore_index=True), ~is_measured)
+
+        predicted, (lower, upper) = prediction.predicted, prediction.interval()
+        is_wild = ~((predicted > 0) & (predicted < self.ceiling))
+        wild = np.where(is_wild, "The model gives no believable strength here: do not use this number.", "")
+        cautions = _sentences(self._range_check.warnings(table), prediction.cautions, wild)
+        columns = {
             "predicted": predicted,
             "lower": lower,
             "upper": upper,
-            "warning": warning,
-            "basis": np.where(shift == 0, "", "Updated"),
+            "warning": cautions,
+            "basis": prediction.basis,
         }
-        return pd.DataFrame(out | ({} if required is None else {"chance": chance}), index=rows.original.index)
+        if required is not None:
+            columns["chance"] = prediction.chance(required)
+        out = pd.DataFrame(columns, np.flatnonzero(usable)).reindex(range(len(usable)))
+        out["warning"] = pd.array(_sentences(np.array(rows.warnings, object), out["warning"].fillna("")), "str")
+        out["basis"] = out["basis"].fillna("").astype("str")
+        return out.set_axis(rows.original.index)
+
+    def _known_results(self, known: Source | None) -> pd.DataFrame:
+        if known is None or (isinstance(known, pd.DataFrame) and not len(known)):
+            return pd.DataFrame()
+        rows = read_rows(known, self.schema)
+        if self.schema.target not in rows.table:
+            raise InputError(f"The known results have no column of measured strengths. Add “{self.schema.target}”.")
+        return rows.table[_usable(rows) & self._is_measured(rows.table)]
+
+    def _is_measured(self, table: pd.DataFrame) -> np.ndarray:
+        target = self.schema.target
+        return table[target].to_numpy(float) > 0 if target in table else np.zeros(len(table), bool)
+
+
+def _usable(rows: Rows) -> np.ndarray:
+    return getattr(rows, "usable", np.ones(len(rows.table), bool))
+
+
+def _sentences(*columns: np.ndarray) -> np.ndarray:
+    return np.array(
+        [" ".join(filter(None, texts)) for texts in zip(*(c.tolist() for c in columns), strict=True)], object
+    )

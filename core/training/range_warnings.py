@@ -38,18 +38,18 @@ class RangeCheck:
                 tested = f"{lowest:g} to {highest:g}" if lowest < highest else f"only {lowest:g}"
                 values = table[name].to_numpy(float)[flags].tolist()
                 texts[flags] += [f" {name} = {v:g} is outside the tested range ({tested}{unit})." for v in values]
-        for name, flags in self._unseen(table).items():
-            texts[flags] += [f" {name} “{kind}” was never tested." for kind in table[name][flags]]
 
         # A combination needs explaining only where each input is in range.
-        if (odd := self._odd_water_binder(table) & (texts == "")).any():
+        # The reader names a category that was never tested.
+        is_inside = ~np.any([texts != "", *self._unseen(table).values()], axis=0)
+        if (odd := is_inside & self._odd_water_binder(table)).any():
             lowest, highest = self._water_binder_range
             texts[odd] = [
                 f"This combination is unlike any tested mix: its water/binder of {ratio:.2f} is outside the tested "
                 f"{lowest:.2f} to {highest:.2f}."
                 for ratio in self._water_binder(table)[odd].tolist()
             ]
-        rest = np.flatnonzero(texts == "")
+        rest = np.flatnonzero(is_inside & ~odd)
         if (unlike := rest[self._is_unlike(table.iloc[rest])]).size:
             texts[unlike] = self._describe_unlike(table.iloc[unlike])
         return np.array([text.lstrip() for text in texts], object)
@@ -76,10 +76,8 @@ class RangeCheck:
         points, names = space.locate(table), np.array(space.axes)
         gaps = np.abs(points - space.points[space.neighbours(points, 1, exact=False)[1][:, 0]])
         widest = names[names != ""][np.argsort(-gaps[:, names != ""], axis=1)[:, :2]]
-        return [
-            f"This combination is unlike any tested mix: even the nearest differs much in {' and '.join(dict.fromkeys(pair))}."
-            for pair in widest.tolist()
-        ]
+        causes = (" and ".join(dict.fromkeys(pair)) for pair in widest.tolist())
+        return [f"This combination is unlike any tested mix: it differs from the nearest most in {c}." for c in causes]
 
     def _water_binder(self, table: pd.DataFrame) -> np.ndarray:
         schema = self.tested.schema
@@ -107,5 +105,4 @@ class RangeCheck:
         """How far a mix may lie from the nearest tested one. It takes in every tested load."""
         space = self.tested.space
         apart = space.neighbours(space.points[:: len(space.points) // SAMPLE + 1], 2)[0][:, -1]
-        scatter = np.linalg.norm(space.locate(self.tested.inputs) - space.points[space.mix_of_row], axis=1)
-        return max(float(np.quantile(apart, LONELY)), float(scatter.max()) * (1 + TOLERANCE), LEAST_REACH)
+        return max(float(np.quantile(apart, LONELY)), space.scatter, LEAST_REACH)

@@ -9,6 +9,7 @@ from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.data.schema import Schema
 
 LEAST_SPREAD = 0.05  # of an input's mean, so that weighing scatter around one amount is never a long way
+MOST_SCATTER = 1.0
 COMMON_CATEGORIES = 20  # rarer ones share an axis
 CROWD = 3  # the data is thin where this many nearest mixes are far
 MOST_EXACT = 2000  # mixes. Among more, a neighbour up to twice as far as the nearest will do to judge thinness
@@ -35,6 +36,9 @@ class RecipeSpace:
         self.points = self._place(amounts.to_numpy(), table.iloc[self.first_rows])
         self._tree = KDTree(self.points)
 
+        # How far weighing and rounding take a tested row from the middle of its mix.
+        self.scatter = float(np.linalg.norm(self.locate(table) - self.points[self.mix_of_row], axis=1).max()) + 1e-6
+
         conditions = pd.DataFrame(self._condition_values(table))
         self._limits = conditions.min().to_numpy(), conditions.max().to_numpy()
         self._condition_spread = np.fmax(conditions.std(ddof=0).to_numpy(), 0.5)
@@ -58,6 +62,10 @@ class RecipeSpace:
         found = self._tree.query(points, eps=3)[0] < reach
         found[~found] = np.isfinite(self._tree.query(points[~found], distance_upper_bound=reach)[0])
         return found
+
+    def is_tested(self, table: pd.DataFrame) -> np.ndarray:
+        """Whether each row is another load of a tested mix."""
+        return self.has_neighbour(self.locate(table), min(self.scatter, MOST_SCATTER))
 
     def thinness(self, table: pd.DataFrame) -> np.ndarray:
         """The mean distance to the nearest tested mixes, plus how far age and curing lie outside those tested."""

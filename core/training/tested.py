@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.roles import Role
+from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.data.schema import Schema
+from mixwright.core.models.features import YOUNGEST_AGE
+from mixwright.core.models.learner import HEADROOM
 from mixwright.core.plain import Array, Frame
 from mixwright.core.training.space import RecipeSpace
 
-LABELS = (Role.MIX_CODE, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
+LABELS = (Role.AGE, Role.MIX_CODE, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
+USUAL_AGES = 8
+STANDARD_AGE = 28.0  # days; assumed of a table that gives none
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,26 @@ class Tested:
         return self.table[self.schema.target].to_numpy(float)
 
     @cached_property
+    def ceiling(self) -> float:
+        """MPa. No data supports a prediction above it."""
+        return HEADROOM * float(self.strength.max())
+
+    @cached_property
+    def age_name(self) -> str | None:
+        return next((c.name for c in self.schema.columns if c.role is Role.AGE and c.categories is None), None)
+
+    def ages_of(self, table: pd.DataFrame) -> np.ndarray:
+        default = self.schema.age or STANDARD_AGE
+        ages = table[self.age_name].to_numpy(float) if self.age_name in table else np.full(len(table), default)
+        return np.maximum(np.nan_to_num(ages, nan=default), YOUNGEST_AGE)
+
+    @cached_property
+    def usual_ages(self) -> np.ndarray:
+        """The youngest, the oldest and the most often tested, in order."""
+        ages, counts = np.unique(self.ages_of(self.table), return_counts=True)
+        return np.union1d(ages[[0, -1]], ages[np.argsort(-counts, kind="stable")[:USUAL_AGES]])
+
+    @cached_property
     def mix_count(self) -> int:
         return len(np.unique(self.mixes))
 
@@ -86,6 +110,15 @@ class Tested:
     @cached_property
     def space(self) -> RecipeSpace:
         return RecipeSpace(self.schema, self.inputs, self.mixes)
+
+    def results_of(self, rows: np.ndarray) -> pd.DataFrame:
+        """The mixes of these rows in turn, a line per age and curing. Repeated results give their mean and count."""
+        place = pd.Index(self.mixes[rows]).get_indexer(self.mixes)
+        results = self.table[place >= 0].assign(Nearest=place[place >= 0] + 1)
+        keys = ["Nearest", *(column.name for column in self.schema.inputs_with(*CONDITIONS))]
+        alike = results.groupby(keys, dropna=False)[self.schema.target]
+        means = results.assign(**{self.schema.target: alike.transform("mean"), "Results": alike.transform("size")})
+        return means.drop_duplicates(keys).sort_values(keys)[["Nearest", *self.table.columns, "Results"]]
 
 
 def _spelling(names: pd.Series) -> pd.Series:

@@ -10,8 +10,10 @@ from mixwright.core.errors import InputError
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Progress, Step, ignore
 from mixwright.core.training.fitting import Fit, Given, checked_spec, combine_split, fit_split
-from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration
+from mixwright.core.training.gain import add_forest, learn_line
+from mixwright.core.training.intervals import Calibration
 from mixwright.core.training.model import Model
+from mixwright.core.training.prediction import Trust
 from mixwright.core.training.splits import Split
 from mixwright.core.training.threads import one_thread
 from mixwright.core.training.trial import Trial
@@ -30,18 +32,17 @@ def train(
 ) -> Model:
     """Train one model of MODELS. A setting that is given stays fixed; the rest of the model's grid is tuned.
 
-    `calibrate=False` takes one fit in place of six, and gives no intervals or forecasts.
+    `calibrate=False` takes one fit in place of six, and gives no intervals.
     """
     given, report = settings or {}, progress or ignore
     spec = checked_spec(key, given)
     if reason := spec.lacks(dataset.schema):
         raise InputError(f"{spec.title} is unavailable for {dataset.name or 'this table'}. {reason}")
     trial = Trial.of(dataset, seed)
-    calibrate = calibrate and trial.tested.mix_count >= FEWEST_GROUPS
     folds = trial.calibration_splits if calibrate else trial.by_mix if spec.members else []
     splits = [*folds, trial.final]
 
-    parts = dict.fromkeys(spec.members, {}) or {key: given}  # noqa: RUF024
+    parts = parts_of(key, given)
     work = [(part, split) for part in parts for split in splits]
     fits: dict[str, dict[str, Fit]] = {part: {} for part in parts}
     for done, (part, split) in enumerate(work):
@@ -51,6 +52,11 @@ def train(
     model = assemble(trial, key, combine(trial, key, splits, fits) if spec.members else fits[key], calibrate)
     report(Step("Done", len(work), len(work), key))
     return model
+
+
+def parts_of(key: str, given: Given) -> dict[str, Given]:
+    """The models that must be fitted to make this one, with their settings: a blend's members, or itself."""
+    return {member: {} for member in MODELS[key].members} or {key: given}
 
 
 def combine(trial: Trial, key: str, splits: list[Split], members: Mapping[str, Fits]) -> Fits:
@@ -65,10 +71,21 @@ def combine(trial: Trial, key: str, splits: list[Split], members: Mapping[str, F
 
 def assemble(trial: Trial, key: str, fits: Fits, calibrate: bool = True) -> Model:
     final = fits[trial.final.name]
-    model = Model(key, final.settings, final.arrays, final.tuning, trial.tested)
-    if not calibrate:
-        return model
     with one_thread():
-        by_mix = Calibration.of(trial.errors_by_mix(fits))
-        by_source = Calibration.of(trial.errors_by_source(fits)) if trial.by_source else None
-    return replace(model, by_mix=by_mix, by_source=by_source)
+        trust = _learn_trust(trial, fits) if calibrate else Trust()
+    return Model(key, final.settings, final.arrays, final.tuning, trial.tested, trust)
+
+
+def _learn_trust(trial: Trial, fits: Fits) -> Trust:
+    errors = trial.errors_by_mix(fits)
+    lessons = trial.lessons(errors)
+    line = learn_line(lessons)
+    trust = Trust(
+        by_mix=Calibration.of(errors),
+        new_mix_gain=add_forest(line, lessons, trial.tested, trial.seed),
+        tested_mix_gain=line,
+    )
+    if not trial.by_source:
+        return trust
+    errors = trial.errors_by_source(fits)
+    return replace(trust, by_source=Calibration.of(errors), new_source_gain=learn_line(trial.lessons(errors)))

@@ -9,9 +9,10 @@ import numpy as np
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.errors import InputError
 from mixwright.core.training import splits
-from mixwright.core.training.early_results import label_loads
 from mixwright.core.training.fitting import Fit
-from mixwright.core.training.intervals import Errors
+from mixwright.core.training.gain import Lessons, pair_rows
+from mixwright.core.training.intervals import FEWEST_GROUPS, Errors
+from mixwright.core.training.loads import label_series
 from mixwright.core.training.splits import Split
 from mixwright.core.training.tested import Tested
 
@@ -60,17 +61,25 @@ class Trial:
         return splits.gather(folds, [fits[fold.name].predicted for fold in folds], len(self.tested.table))
 
     def errors_by_mix(self, fits: Mapping[str, Fit]) -> Errors:
-        return self._errors(self.by_mix, fits, self._thinness_by_mix)
+        return Errors(self.tested.strength, self.held_out(self.by_mix, fits), self._thinness_by_mix, self.tested.mixes)
 
     def errors_by_source(self, fits: Mapping[str, Fit]) -> Errors:
-        return self._errors(self.by_source, fits, self._thinness_by_source)
+        """Each source has one vote where there are enough of them, and otherwise each mix."""
+        tested = self.tested
+        groups = tested.sources if tested.sources.max() + 1 >= 2 * FEWEST_GROUPS else tested.mixes
+        return Errors(tested.strength, self.held_out(self.by_source, fits), self._thinness_by_source, groups)
+
+    def lessons(self, errors: Errors) -> Lessons:
+        return Lessons.of(errors, self._ages, self._pairs)
 
     @cached_property
-    def loads(self) -> np.ndarray:
-        return label_loads(self.tested.schema, self.tested.table, self.tested.mixes)
+    def _ages(self) -> np.ndarray:
+        return self.tested.ages_of(self.tested.table)
 
-    def _errors(self, folds: list[Split], fits: Mapping[str, Fit], thinness: np.ndarray) -> Errors:
-        return Errors(self.tested.strength, self.held_out(folds, fits), thinness, self.tested.mixes)
+    @cached_property
+    def _pairs(self) -> np.ndarray:
+        tested = self.tested
+        return pair_rows(label_series(tested.schema, tested.table, tested.mixes), self._ages, self.seed)
 
     @cached_property
     def _thinness_by_mix(self) -> np.ndarray:

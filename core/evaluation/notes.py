@@ -1,0 +1,49 @@
+"""What a reader should know about how a comparison was validated."""
+
+import numpy as np
+
+from mixwright.core.data.roles import CONDITIONS
+from mixwright.core.evaluation.scoring import Plan
+from mixwright.core.evaluation.validation import FLATTERS, VALIDATIONS
+from mixwright.core.training.splits import FEW_MIXES, Split
+from mixwright.core.training.tested import Tested
+
+NEAR_COPY = 0.02  # of every amount
+WORTH_SAYING = 0.05  # of the mixes
+SAMPLE = 2000  # mixes
+
+
+def validation_notes(plan: Plan) -> tuple[str, ...]:
+    tested, notes = plan.trial.tested, []
+    if VALIDATIONS[plan.validation].is_random:
+        notes.append(f"{FLATTERS} Intervals are still calibrated on held-out mixes.")
+    if tested.mix_count < FEW_MIXES:
+        notes.append(
+            f"With only {tested.mix_count} mixes, each was left out in turn. The errors, and the ranking, are uncertain."
+        )
+    if (share := _near_copy_share(tested, plan.trial.by_mix)) >= WORTH_SAYING:
+        notes.append(
+            f"{100 * share:.0f} % of the mixes have a near-copy in another fold, with every amount within "
+            f"{100 * NEAR_COPY:.0f} %, so the error on a really new mix may be larger. If they are loads of one design, "
+            "add a column of mix codes."
+        )
+    return tuple(notes)
+
+
+def _near_copy_share(tested: Tested, folds: list[Split]) -> float:
+    space = tested.space
+    fold_of_row = np.zeros(len(tested.table), int)
+    for number, fold in enumerate(folds):
+        fold_of_row[fold.held] = number
+    mixes = np.arange(0, len(space.points), len(space.points) // SAMPLE + 1)
+    own, near = space.first_rows[mixes, None], space.first_rows[space.neighbours(space.points[mixes], 6)[1]]
+    is_copy = fold_of_row[own] != fold_of_row[near]
+    for column in (column for column in tested.schema.inputs if column.role not in CONDITIONS):
+        cells = tested.table[column.name]
+        if column.categories is None:
+            amounts = cells.to_numpy(float)
+            is_copy &= np.isclose(amounts[near], amounts[own], rtol=NEAR_COPY, equal_nan=True)
+        else:
+            kinds = cells.factorize()[0]
+            is_copy &= kinds[near] == kinds[own]
+    return float(is_copy.any(axis=1).mean())

@@ -1,0 +1,160 @@
+"""How much strength a load gains between two ages, learnt from the held-out predictions of mixes tested at both.
+
+A line weighs the model's own gain against the usual one. Extra trees then learn what the line misses from the recipe
+and the early result, which together often betray the cement.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import ExtraTreeRegressor
+
+from mixwright.core.data.schema import Schema
+from mixwright.core.models.features import feature_matrix, fit_features
+from mixwright.core.models.trees import pack_forest, sum_trees
+from mixwright.core.plain import Array, Arrays
+from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration, Errors
+from mixwright.core.training.tested import Tested
+
+PRIOR_WEIGHTS = np.array([1.0, -0.1, 0.0])  # of the model's gain, its early error and the usual gain
+PRIOR_MIXES = 5  # how much evidence the prior weights count for
+MOST_PAIRS = 3000
+MOST_AGES = 8  # of one load
+TREES = 64
+BAG = 0.75  # of the mixes, per tree; the trees that lack a mix give its held-out error
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """From a measured result to another age of the same load, one per entry."""
+
+    known_age: np.ndarray
+    known: np.ndarray  # MPa, measured
+    known_predicted: np.ndarray
+    age: np.ndarray
+    predicted: np.ndarray
+    thinness: np.ndarray
+    row: np.ndarray  # of a table of inputs at `age`
+
+    def __getitem__(self, entries: np.ndarray) -> Self:
+        return type(self)(*(getattr(self, each.name)[entries] for each in fields(self)))
+
+    @property
+    def is_forward(self) -> np.ndarray:
+        return self.age > self.known_age
+
+    @property
+    def distances(self) -> np.ndarray:
+        return np.column_stack([self.thinness, np.abs(np.log(self.age / self.known_age))])
+
+    @property
+    def terms(self) -> np.ndarray:
+        usual = np.sqrt(self.known) * (self.known_age**-0.3 - self.age**-0.3)
+        return np.column_stack([self.predicted - self.known_predicted, self.known - self.known_predicted, usual])
+
+
+@dataclass(frozen=True, eq=False)
+class Gain:
+    weights: Array = field(default_factory=PRIOR_WEIGHTS.copy)
+    forest: Arrays = field(default_factory=dict)  # empty where trees do not help
+    calibration: Calibration | None = None
+
+    def forecast(self, steps: Steps, schema: Schema, table: pd.DataFrame) -> np.ndarray:
+        strength = _line(steps, self.weights)
+        if self.forest and (forward := steps.is_forward).any():
+            clues = _clues(steps[forward], strength[forward], feature_matrix(self.forest, schema, table))
+            strength[forward] = _corrected(steps[forward], strength[forward], sum_trees(self.forest, clues))
+        return strength
+
+
+def pair_rows(series: np.ndarray, ages: np.ndarray, seed: int) -> np.ndarray:
+    """Two columns of row numbers: results of one series at two ages, in both orders."""
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame({"series": series, "age": ages, "row": np.arange(len(ages))}).iloc[rng.permutation(len(ages))]
+    rows = rows.dropna().drop_duplicates(["series", "age"]).groupby("series").head(MOST_AGES)
+    both = rows.merge(rows, on="series")
+    forward = both.loc[both["age_x"] < both["age_y"], ["row_x", "row_y"]].to_numpy()
+    forward = forward[np.sort(rng.permutation(len(forward))[:MOST_PAIRS])]
+    return np.vstack([forward, forward[:, ::-1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Lessons:
+    """Steps whose outcome is known, with predictions from fits that saw neither end."""
+
+    steps: Steps
+    measured: np.ndarray
+    groups: np.ndarray
+
+    @classmethod
+    def of(cls, errors: Errors, ages: np.ndarray, pairs: np.ndarray) -> Self:
+        start, end = pairs[np.isfinite(errors.predicted[pairs]).all(axis=1)].T
+        known = ages[start], errors.measured[start], errors.predicted[start]
+        steps = Steps(*known, ages[end], errors.predicted[end], errors.distances[end], end)
+        return cls(steps, errors.measured[end], errors.groups[end])
+
+    def forward(self) -> Self:
+        rows = self.steps.is_forward
+        return type(self)(self.steps[rows], self.measured[rows], self.groups[rows])
+
+    def calibrate(self, forecasts: np.ndarray) -> Calibration | None:
+        return Calibration.of(Errors(self.measured, forecasts, self.steps.distances, self.groups))
+
+
+def learn_line(lessons: Lessons) -> Gain:
+    """Least squares, drawn towards the prior weights."""
+    ahead = lessons.forward()
+    if not (mixes := len(np.unique(ahead.groups))):
+        return Gain()
+    terms = ahead.steps.terms
+    misses = ahead.measured - ahead.steps.known - terms @ PRIOR_WEIGHTS
+    stiffness = np.diag((terms**2).sum(axis=0) + 1e-9) * PRIOR_MIXES / mixes
+    weights = PRIOR_WEIGHTS + np.linalg.solve(terms.T @ terms + stiffness, terms.T @ misses)
+    return Gain(weights, {}, lessons.calibrate(_line(lessons.steps, weights)))
+
+
+def add_forest(line: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
+    """The line with trees, if they lower its error on the mixes that they did not see."""
+    ahead = lessons.forward()
+    mixes, mix = np.unique(ahead.groups, return_inverse=True)
+    if len(mixes) < 2 * FEWEST_GROUPS:
+        return line
+    scales = fit_features(tested.schema, tested.inputs, derived=True)
+    first = _line(ahead.steps, line.weights)
+    clues = _clues(ahead.steps, first, feature_matrix(scales, tested.schema, tested.inputs))
+    misses = np.sqrt(ahead.measured) - np.sqrt(first)
+
+    random = np.random.RandomState(np.random.PCG64(seed))
+    bags = np.array([random.permutation(len(mixes)) < BAG * len(mixes) for _ in range(TREES)])[:, mix]
+    trees = [
+        ExtraTreeRegressor(max_features=0.5, min_samples_leaf=2, random_state=random).fit(
+            clues[bag], misses[bag], check_input=False
+        )
+        for bag in bags
+    ]
+    answers = np.array([tree.predict(clues, check_input=False) for tree in trees])
+    second = _corrected(ahead.steps, first, (answers * ~bags).sum(axis=0) / np.maximum((~bags).sum(axis=0), 1))
+    if ((second - ahead.measured) ** 2).sum() >= ((first - ahead.measured) ** 2).sum():
+        return line
+    forecasts = _line(lessons.steps, line.weights)
+    forecasts[lessons.steps.is_forward] = second
+    return Gain(line.weights, scales | pack_forest(trees), lessons.calibrate(forecasts))
+
+
+def _line(steps: Steps, weights: np.ndarray) -> np.ndarray:
+    """Later than the result, by the weights. Earlier, the model's curve in proportion."""
+    later = np.maximum(steps.known + steps.terms @ weights, steps.known)
+    earlier = steps.known * np.minimum((steps.predicted + 1) / (steps.known_predicted + 1), 1)
+    return np.where(steps.is_forward, later, earlier)
+
+
+def _clues(steps: Steps, first: np.ndarray, features: np.ndarray) -> np.ndarray:
+    known, expected, predicted = np.sqrt([steps.known, steps.known_predicted, steps.predicted])
+    own = [np.log(steps.known_age), known, known - expected, predicted - expected, np.sqrt(first) - known]
+    return np.column_stack([features[steps.row], *own, steps.thinness]).astype(np.float32)
+
+
+def _corrected(steps: Steps, first: np.ndarray, correction: np.ndarray) -> np.ndarray:
+    return np.maximum(np.sqrt(first) + correction, np.sqrt(steps.known)) ** 2

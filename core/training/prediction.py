@@ -1,0 +1,119 @@
+"""The strength, interval and chance of each row, with or without early results."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.errors import InputError
+from mixwright.core.training.early_results import Curves, nearest_anchors
+from mixwright.core.training.gain import Gain
+from mixwright.core.training.intervals import Belief, Calibration
+from mixwright.core.training.loads import pool_results
+
+CARRYING_DOUBT = 0.15  # √MPa of error per √MPa of strength, for each factor of e by which ACI 209 scales a result
+AT_ONCE = 5000  # pools; each takes a row of memory per result and usual age
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """What a model's held-out errors teach. A calibration is None where there is too little to go on."""
+
+    by_mix: Calibration | None = None
+    by_source: Calibration | None = None
+    new_mix_gain: Gain = field(default_factory=Gain)
+    # These two have no trees. The model has already learnt a tested mix's gain, and trees cannot know a new source's.
+    tested_mix_gain: Gain = field(default_factory=Gain)
+    new_source_gain: Gain = field(default_factory=Gain)
+
+
+class Prediction:
+    """Of a table in the schema's names and units. NaN stands for no interval."""
+
+    def __init__(
+        self, curves: Curves, trust: Trust, table: pd.DataFrame, confidence: float, same_materials: bool
+    ) -> None:
+        if not 0 < confidence < 1:
+            raise InputError(f"The confidence must lie between 0 and 1, such as 0.9 for 90 %, not {confidence}.")
+        self._curves, self._trust, self._table, self._confidence = curves, trust, table, confidence
+        tested = curves.tested
+        self.predicted = curves.strength(table)
+        self.basis, self.cautions = np.full((2, len(table)), "", object)
+        self._beliefs: list[tuple[np.ndarray, Belief]] = []  # later ones replace earlier ones
+        self._is_foreign = ~tested.names_known_source(table) & (trust.by_source is not None and not same_materials)
+        if trust.by_mix:
+            self._thinness = tested.space.thinness(table)
+            self._believe(np.arange(len(table)), trust.by_mix, trust.by_source, self._thinness)
+
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        lower, upper = np.full((2, len(self.predicted)), np.nan)
+        for rows, belief in self._beliefs:
+            lower[rows], upper[rows] = belief.interval(self._confidence)
+        return np.minimum(lower, self.predicted), np.maximum(upper, self.predicted)
+
+    def chance(self, required: float) -> np.ndarray:
+        if not 0 <= required < np.inf:
+            raise InputError(f"The required strength must be a number of MPa, 0 or more, not {required}.")
+        chance = np.full(len(self.predicted), np.nan)
+        for rows, belief in self._beliefs:
+            chance[rows] = belief.chance(required)
+        return chance
+
+    def inform(self, known: pd.DataFrame, wanted: np.ndarray) -> None:
+        """Update those of the `wanted` rows that share a load or a mix with a known result."""
+        tested, trust = self._curves.tested, self._trust
+        pools = pool_results(tested.schema, self._table, known)
+        if not (rows := np.flatnonzero(wanted & (pools.of_row >= 0))).size:
+            return
+        table, pool, anchors = self._table.iloc[rows], pools.of_row[rows], self._curves.anchors(known, pools)
+        gains = (trust.new_mix_gain, trust.tested_mix_gain, trust.new_source_gain)
+        kinds = np.where(self._is_foreign[rows], 2, tested.space.is_tested(table))
+        parts = np.unique(pool, return_inverse=True)[1] // AT_ONCE * len(gains) + kinds
+        for part in np.unique(parts):
+            some, gain = np.flatnonzero(parts == part), gains[part % len(gains)]
+            updated = self._curves.update(table.iloc[some], self.predicted[rows[some]], pool[some], anchors, gain)
+            self.predicted[rows[some]] = np.minimum(updated, tested.ceiling)
+
+        nearest = nearest_anchors(pool, tested.ages_of(table), anchors)
+        self._explain(rows, pool, pools.is_batch[rows], anchors)
+        if trust.by_mix is None:
+            return
+        # Only the load's own result narrows the interval: another load's moves it, but says less about this one.
+        carried = nearest["carried"].to_numpy()
+        self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], carried)
+        distances = np.column_stack([self._thinness[rows], nearest["gap"]])
+        for kind, gain in enumerate(gains):
+            own = (kinds == kind) & pools.is_own[rows] & (carried == 0)
+            if gain.calibration and own.any():
+                self._beliefs.append((rows[own], gain.calibration.belief(self.predicted[rows[own]], distances[own])))
+
+    def _believe(
+        self,
+        rows: np.ndarray,
+        by_mix: Calibration,
+        by_source: Calibration | None,
+        thinness: np.ndarray,
+        carried: np.ndarray | None = None,
+    ) -> None:
+        predicted, foreign = self.predicted[rows], self._is_foreign[rows]
+        belief = by_mix.belief(predicted, thinness)
+        if carried is not None:  # a measured result has taken the place of the model's bias
+            scale = np.hypot(belief.scale, CARRYING_DOUBT * carried * np.sqrt(predicted))
+            belief = replace(belief, centre=np.sqrt(predicted), scale=scale)
+        self._beliefs.append((rows, belief))
+        if by_source and foreign.any():
+            wider = by_source.belief(predicted[foreign], thinness[foreign])
+            self._beliefs.append((rows[foreign], wider.at_least(belief[foreign], self._confidence)))
+
+    def _explain(self, rows: np.ndarray, pool: np.ndarray, is_batch: np.ndarray, anchors: pd.DataFrame) -> None:
+        ages: dict[int, list[str]] = {}
+        for number, age in zip(anchors["pool"].tolist(), anchors["true_age"].tolist(), strict=True):
+            ages.setdefault(number, []).append(f"{age:.4g}")
+        when = " at {} days" if self._curves.tested.age_name else ""
+        self.basis[rows] = [
+            f"Updated from this {'batch' if batch else 'mix'}'s measured strength{when.format(', '.join(ages[number]))}."
+            for number, batch in zip(pool.tolist(), is_batch.tolist(), strict=True)
+        ]
+        self.cautions[rows[np.isin(pool, anchors["pool"][anchors["carried"] > 0])]] = (
+            "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."
+        )
