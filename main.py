@@ -107,15 +107,30 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     for field in ("laboratory", "project", "number", "author", "approver"):
         add(f"--{field}", metavar="TEXT")
 
+    add = command("self-test", _self_test, "check this installation, by doing the whole job in the window")
+    add("--log", type=Path, metavar="FILE", help="also write the outcome here")
+
     return parser, list(commands.choices)
 
 
 def _open_window(path: Path | None) -> int:
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+    if _lacks_display():
         raise InputError("There is no display, so the window cannot open. In a terminal, use: mixwright train FILE")
     from mixwright.gui.app import run
 
     return run(path)
+
+
+def _self_test(options: argparse.Namespace) -> int:
+    from mixwright.gui import self_test
+
+    if _lacks_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return self_test.run(options.log)
+
+
+def _lacks_display() -> bool:
+    return sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
 
 
 def _train(options: argparse.Namespace) -> None:

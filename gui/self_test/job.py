@@ -1,0 +1,132 @@
+"""The steps of the self-test. Each returns a line on what it saw."""
+
+import multiprocessing
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+
+from mixwright.core.models.registry import MODELS
+from mixwright.datasets import TEMPLATES
+from mixwright.gui.app import application, open_window
+from mixwright.gui.help.about import About
+from mixwright.gui.help.manual import Manual
+from mixwright.gui.self_test import looks, require
+from mixwright.gui.self_test.user import User
+from mixwright.gui.widgets.plot import Plot
+
+# Well above the example's usual figure, and far below the 17 MPa of guessing the mean.
+WORST_BEST_RMSE = 6.5
+
+
+def whole_job(folder: Path) -> Iterator[str]:
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # the system's cannot be scripted
+    app = application()
+    window = open_window()
+    user = User(window)
+    try:
+        user.settle()
+        looks.check_icons(window)
+        yield f"The window is open, on Qt's {app.platformName()} platform."
+        yield read_the_help(user)
+        yield save_the_templates(user, folder)
+        yield open_the_example(user)
+        yield look_through(user, "Data")
+        yield train(user)
+        for step in ("Train", "Compare", "Explain"):
+            yield look_through(user, step)
+        yield save_and_reopen(user, folder / "study.mxw")
+        yield export_everything(user, folder)
+    finally:
+        window.state.open(None)
+        window.close()
+
+
+def read_the_help(user: User) -> str:
+    user.choose("Manual")
+    [manual] = user.sees(Manual)
+    require(manual.page, "The manual has no front page.")
+    dead_ends = looks.dead_ends(manual)
+    require(not dead_ends, f"In the manual, these lead nowhere: {', '.join(dead_ends)}")
+    manual.close()
+    user.choose("About Mixwright")
+    [about] = user.sees(About)
+    listed = [about.libraries.item(row).text().split()[0] for row in range(about.libraries.count())]
+    require({"Python", "Qt", "numpy"} <= set(listed), "The About box lacks licences.")
+    about.close()
+    return f"The manual has {len(manual.pages)} pages, and the About box {len(listed)} licences."
+
+
+def save_the_templates(user: User, folder: Path) -> str:
+    for name in TEMPLATES:
+        _export(user, name, folder / f"{name}.xlsx", b"PK")
+    return f"{len(TEMPLATES)} blank workbooks were saved."
+
+
+def open_the_example(user: User) -> str:
+    user.press(user.window.welcome.example_button)
+    return f"The example is open, with {len(user.window.state.study.dataset.table)} results."
+
+
+def look_through(user: User, step: str) -> str:
+    user.visit(step)
+    count = len(set(_drawn_plots(user, user.window.page(step))))
+    require(count, f"The {step} page shows no plot.")
+    return f"{step}: {count} drawn, none blank."
+
+
+def train(user: User) -> str:
+    user.visit("Train")
+    page, workers = user.window.page("Train"), set()
+    page.worker.progressed.connect(lambda _: workers.update(child.pid for child in multiprocessing.active_children()))
+    user.press(page.train_button)
+    results = user.window.state.study.results
+    require(not results.failures, f"These models failed: {results.failures}")
+    require({*results.models, *results.unavailable} == set(MODELS), "Some models were not tried.")
+    require(workers, "No worker process took part.")
+    require(not multiprocessing.active_children(), "A worker process outlived the training.")
+    errors = results.metrics["rmse"]
+    require(np.isfinite(errors).all() and errors.min() < WORST_BEST_RMSE, f"The errors are too large:\n{errors}")
+    return f"{len(errors)} models trained in {len(workers)} processes; {results.best} is best, {errors.min():.2f} MPa."
+
+
+def save_and_reopen(user: User, path: Path) -> str:
+    state = user.window.state
+    before = state.study
+    user.choose("Save", path)
+    user.choose("New")
+    user.choose("Open", path)
+    require(state.is_open and state.study is not before, "The study did not open again.")
+    table = before.dataset.table[before.dataset.inputs]
+    for key, model in before.results.models.items():
+        require(np.array_equal(model.strength(table), state.study.model(key).strength(table)), f"Saving changed {key}.")
+    return "The study was saved and reopened, and every model predicts as before."
+
+
+def export_everything(user: User, folder: Path) -> str:
+    _export(user, "Export an Excel calculator", folder / "calculator.xlsx", b"PK")
+    report = _export(user, "Write the report", folder / "report.pdf", b"%PDF")
+    require(b"/Subtype /Image" in report and b"/FontFile" in report, "The report lacks its figures or its text.")
+    return f"The calculator and the report ({len(report) // 1000} kB) were written."
+
+
+def _export(user: User, item: str, path: Path, signature: bytes) -> bytes:
+    user.choose(item, path)
+    content = path.read_bytes()
+    require(content.startswith(signature), f"{path.name} is not what its name says.")
+    return content
+
+
+def _drawn_plots(user: User, within: QWidget) -> Iterator[str]:
+    """Opens every tab, and checks every plot that has something to draw."""
+    for plot in filter(within.isAncestorOf, user.sees(Plot)):
+        if plot.chart.marks:
+            looks.check_plot(plot)
+            yield plot.chart.title
+    for tabs in [tabs for tabs in user.sees(QTabWidget) if within.isAncestorOf(tabs)]:
+        for number in range(tabs.count()):
+            tabs.setCurrentIndex(number)
+            user.settle()
+            yield from _drawn_plots(user, tabs.currentWidget())
