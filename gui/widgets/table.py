@@ -183,6 +183,9 @@ class Table(QWidget):
     def selected_rows(self) -> list[int]:
         return self._cells.order[self._selection()[0]].tolist()
 
+    def selected_columns(self) -> list[int]:
+        return self._selection()[1].tolist()
+
     def go_to(self, row: int, column: int = 0) -> None:
         index = self._cells.index(int(np.flatnonzero(self._cells.order == row)[0]), column)
         self.view.setCurrentIndex(index)
