@@ -15,8 +15,9 @@ from mixwright.core.data.recipe import Amount
 Pullback = Callable[[np.ndarray], np.ndarray]
 Differentiable = Callable[[np.ndarray], tuple[np.ndarray, Pullback]]
 
-ROUNDING = 0.001  # standard deviations; a far smaller change in an input is no change of recipe
+ROUNDING = 0.0003  # standard deviations; a far smaller change in an input is no change of recipe
 RANKS = 10
+RANK_SPAN = 12**0.5  # evenly spread ranks then have a standard deviation of 1
 GAPS_AT_ONCE = 60_000  # more would leave the processor's cache
 
 
@@ -69,17 +70,17 @@ class Smooth(Part):
     """Curvature, and the interplay of materials."""
 
     def between(self, these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
-        return _matern(_distance(these, those, weights))
+        return _fade(_squares(these, those, weights))
 
     def within(self, recipes: np.ndarray) -> Differentiable:
         def at(weights: np.ndarray) -> tuple[np.ndarray, Pullback]:
-            distance = _distance(recipes, recipes, weights)
+            likeness = self.between(recipes, recipes, weights)
 
             def pullback(gradient: np.ndarray) -> np.ndarray:
-                pull = gradient * _matern_slope(distance)
+                pull = gradient * _fade_slope(likeness)
                 return 2 * weights * (pull.sum(axis=0) @ recipes**2 - (pull @ recipes * recipes).sum(axis=0))
 
-            return _matern(distance), pullback
+            return likeness, pullback
 
         return at
 
@@ -111,18 +112,17 @@ class Series(Part):
 PARTS = (
     Common(level=0.5, growth=0.15, bend=0.15, weight=1.0),
     Trend(level=0.3, growth=0.03, bend=0.03, weight=1.0),
-    Smooth(level=0.3, growth=0.015, bend=0.03, weight=0.5),
+    Smooth(level=0.3, growth=0.015, bend=0.03, weight=1.5),
     Series(level=0.2, growth=0.01, bend=0.02, weight=1.5),
 )
 
 
 def age_likeness(knots: np.ndarray, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Knots × knots, and its derivative by each log parameter: a part's level, growth and bend, and the age's weight."""
+    """Knots × knots, and its derivative by each log parameter: level, growth, bend and the age's weight."""
     level, growth, bend, weight = parameters
     squares = weight * np.subtract.outer(knots, knots) ** 2
-    distance = np.sqrt(3 * squares)
-    terms = np.array([np.full_like(squares, level), growth * np.outer(knots, knots), bend * _matern(distance)])
-    return terms.sum(axis=0), np.array([*terms, bend * _matern_slope(distance) * squares])
+    terms = np.array([np.full_like(squares, level), growth * np.outer(knots, knots), bend * _fade(squares)])
+    return terms.sum(axis=0), np.array([*terms, bend * _fade_slope(_fade(squares)) * squares])
 
 
 def rank_marks(recipes: np.ndarray) -> np.ndarray:
@@ -133,27 +133,24 @@ def rank_marks(recipes: np.ndarray) -> np.ndarray:
 
 
 def ranks(recipes: Amount, marks: np.ndarray) -> Amount:
-    """Spreads out the values that were tested closely, over a range like that of a standardised input."""
+    """Halfway between an input and its rank, which spreads out the values that were tested closely."""
     passed = np.clip((recipes[:, :, None] - marks[:, :-1]) / np.diff(marks), 0.0, 1.0)
-    return passed @ np.full(RANKS - 1, 3.4 / (RANKS - 1))
+    return (recipes + passed @ np.full(RANKS - 1, RANK_SPAN / (RANKS - 1))) / 2
 
 
 def _gaps(these: Amount, by_input: np.ndarray) -> Amount:
     return np.sqrt(np.abs(these[:, :, None] - by_input) + ROUNDING)
 
 
-def _distance(these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
-    """√3 times the weighted Euclidean distance."""
-    weights = 3 * weights
-    squares = (these**2 @ weights)[:, None] + those**2 @ weights - these @ (2 * those * weights).T
-    return np.sqrt(np.maximum(squares, 0.0))
+def _squares(these: Amount, those: np.ndarray, weights: np.ndarray) -> Amount:
+    """Weighted squared distances."""
+    return np.maximum((these**2 @ weights)[:, None] + those**2 @ weights - these @ (2 * those * weights).T, 0.0)
 
 
-def _matern(distance: Amount) -> Amount:
-    """Matérn's kernel of order 3/2."""
-    return (1 + distance) * np.exp(-distance)
+def _fade(squares: Amount) -> Amount:
+    """The rational quadratic kernel of order 1/2: smooth, and slow to forget distant mixes."""
+    return 1 / np.sqrt(1 + squares)
 
 
-def _matern_slope(distance: np.ndarray) -> np.ndarray:
-    """By the weighted squared distance."""
-    return -1.5 * np.exp(-distance)
+def _fade_slope(fade: np.ndarray) -> np.ndarray:
+    return -fade * fade * fade / 2

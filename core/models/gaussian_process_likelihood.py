@@ -11,8 +11,8 @@ from scipy.optimize import minimize
 from mixwright.core.models.gaussian_process_cells import Cells
 from mixwright.core.models.gaussian_process_kernel import PARTS, Trend, age_likeness, rank_marks
 
-BLOCK = 400  # cells; blocks count as independent, so that the cost grows in step with the data
-AGE_WEIGHT = 0.3
+BLOCK = 500  # cells; blocks count as independent, so that the cost grows in step with the data
+AGE_WEIGHT = 1.0
 LEADING = 8  # times the usual prior weight, in the trend
 NOISE = 0.03
 JITTER = 1e-4
@@ -72,12 +72,9 @@ def _prior(width: int, leading: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         weights[list(leading)] *= LEADING if isinstance(part, Trend) else 1
         medians += [part.level, part.growth, part.bend, AGE_WEIGHT, *weights]
     # A part's three variances rise and fall together in some measure, and so do its weights.
-    of_ages = block_diag(SA**2 + np.diag([0, SB, SB]) ** 2, 1)
-    of_weights = 1 + SW**2 * np.eye(width)
+    of_ages = block_diag(1.5**2 + np.diag([0, 0.7, 0.7]) ** 2, 1)
+    of_weights = 1 + 0.8**2 * np.eye(width)
     return np.log([*medians, NOISE]), np.linalg.cholesky(block_diag(*[of_ages, of_weights] * len(PARTS), 1.5**2))
-
-
-SA, SB, SW = 1.5, 1.0, 0.75
 
 
 def block_cost(cells: Cells, marks: np.ndarray) -> Callable[[Kernel], tuple[float, np.ndarray]]:
