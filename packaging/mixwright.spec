@@ -1,11 +1,13 @@
 """PyInstaller's recipe for every system. build.py runs it, once it has gathered the source and drawn the icon."""
 
 import os
+import re
 import sys
 from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
 sys.path.insert(0, SPECPATH)
+import stand_ins
 import trimming
 from build import ROOT, SYSTEM, VERSION, WORK
 
@@ -20,8 +22,8 @@ analysis = Analysis(
         ".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in own_files if file.suffix == ".py"
     ],
     datas=[(str(SOURCE / file), str(file.parent)) for file in own_files if file.suffix != ".py"],
-    excludes=trimming.UNUSED_MODULES,
-    runtime_hooks=[str(ROOT / "packaging/no_opengl.py")],
+    excludes=trimming.UNUSED_MODULES + stand_ins.REPLACED,
+    runtime_hooks=[str(ROOT / "packaging/stand_ins.py")],
 )
 if SYSTEM == "linux":
     analysis.exclude_system_libraries(trimming.LINUX_LIBRARIES)
@@ -33,7 +35,7 @@ metadata = [
     (str(Path(file)), str(file.locate()), "DATA")
     for owner in sorted({owner for module in modules - {"mixwright"} for owner in owners.get(module, [])})
     for file in distribution(owner).files
-    if file.parts[0].endswith(".dist-info") and file.name not in ("INSTALLER", "REQUESTED", "direct_url.json")
+    if file.parts[0].endswith(".dist-info") and re.search("METADATA|licen[cs]e|copying|notice", str(file), re.I)
 ]
 others = [entry for entry in analysis.binaries + analysis.datas if ".dist-info" not in entry[0]]
 packed = trimming.needed(others) + metadata

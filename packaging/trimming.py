@@ -1,6 +1,7 @@
 """What the packaged program leaves out, to stay within its size limit. The self-test shows that it needs none of it."""
 
 import ctypes
+import itertools
 import re
 import struct
 import subprocess
@@ -11,10 +12,10 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the program, the sour
 
 UNUSED_MODULES = [
     # Build tools, and what only the libraries' own tests, documentation and optional features import.
-    *("PIL", "PyInstaller", "setuptools", "tkinter", "curses", "readline", "sqlite3", "pydoc_data", "pydantic.v1"),
+    *("PIL", "PyInstaller", "setuptools", "tkinter", "curses", "readline", "sqlite3", "pydoc_data"),
     *("scipy.cluster", "scipy.signal", "sklearn.cluster", "sklearn.datasets", "sklearn.manifold"),
     *("ssl", "_ssl", "_hashlib"),  # OpenSSL: nothing goes on a network, and Python has checksums of its own
-    *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "OpenGL", "OpenGLWidgets", "Test", "UiTools")),
+    *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Test", "UiTools")),
 ]
 QT_PLUGINS = re.compile(
     r"platforms/(lib)?q(cocoa|windows|xcb|offscreen)\.|(imageformats|iconengines)/(lib)?qsvg"
@@ -70,7 +71,7 @@ def _keep_only_collation(library: Path, copy: Path) -> None:
     offsets = list(struct.iter_unpack("II", ctypes.string_at(table + 4, 8 * ctypes.c_uint32.from_address(table).value)))
     items = {
         ctypes.string_at(table + name): (table + begin, end - begin)
-        for (name, begin), (_, end) in zip(offsets, offsets[1:], strict=False)
+        for (name, begin), (_, end) in itertools.pairwise(offsets)
     }
     kept = [name for name in items if name.endswith((b"/coll/root.res", b"/coll/ucadata.icu"))]
     lines = [".section .rodata", f".globl {symbol}", ".balign 16", f"{symbol}:", f".byte {_listed(header)}"]

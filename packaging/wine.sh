@@ -21,7 +21,7 @@ inside() {
 }
 
 set_up() {
-    [[ -x $root/usr/bin/wine ]] || debootstrap --variant=minbase --include=wine,wine64,fonts-liberation trixie "$root"
+    [[ -L $root/usr/bin/wine ]] || debootstrap --variant=minbase --include=wine,wine64,fonts-liberation trixie "$root"
     [[ -f $root/python/python.exe ]] ||
         micromamba create --yes --prefix "$root/python" --platform win-64 --channel conda-forge python=3.11
     rm -rf "$root/source" && mkdir "$root/source"

@@ -2,14 +2,15 @@
 
 import platform
 import re
-from pathlib import PurePath
+import sys
+from pathlib import Path
 
 from PySide6.QtCore import qVersion
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QWidget
 
 from mixwright.core.about import VERSION
-from mixwright.core.progress import Event, Progress, ignore
+from mixwright.core.progress import Event, Progress
 from mixwright.gui.help.frame import furnish, plain_text
 from mixwright.gui.widgets.basic import STRETCH, Message, column, label, row
 from mixwright.gui.worker import Worker
@@ -23,24 +24,24 @@ EXAMPLE_CREDIT = (
     "The example is I-Cheng Yeh's Concrete Compressive Strength (1998), from the UCI Machine Learning Repository, "
     "under the licence CC BY 4.0. Its columns are renamed."
 )
+_NOTICE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
 
-def licences(progress: Progress = ignore) -> dict[str, str]:
+def licences(progress: Progress) -> dict[str, str]:
     """Each library's licence. Most bring their own; resources/licences has those that do not."""
-    from importlib.metadata import distributions  # too slow for start-up
-
-    texts = {path.stem: path.read_text(encoding="utf-8") for path in (RESOURCES / "licences").glob("*.txt")}
-    for library in distributions():
+    notices = {path.stem: [path] for path in (RESOURCES / "licences").glob("*.txt")}
+    for folder in (folder for place in sys.path for folder in Path(place).glob("*.dist-info")):
         progress(Event())
-        notices = [file.locate() for file in library.files or () if _is_notice(file)]
-        if notices:
-            text = "\n\n".join(notice.read_text(encoding="utf-8", errors="replace") for notice in notices)  # type: ignore[attr-defined]
-            texts[f"{library.name} {library.version}"] = text
-    return {name: texts[name] for name in sorted(texts, key=str.casefold)}
-
-
-def _is_notice(file: PurePath) -> bool:
-    return file.parts[0].endswith(".dist-info") and bool(re.search("licen[cs]e|copying|notice", str(file), re.I))
+        notices[folder.stem.replace("-", " ")] = [
+            path
+            for path in sorted(folder.rglob("*"))
+            if _NOTICE.search(str(path.relative_to(folder))) and path.is_file()
+        ]
+    return {
+        name: "\n\n".join(path.read_text(encoding="utf-8", errors="replace") for path in notices[name])
+        for name in sorted(notices, key=str.casefold)
+        if notices[name]
+    }
 
 
 class About(QDialog):
