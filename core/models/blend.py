@@ -14,15 +14,19 @@ from mixwright.core.plain import Arrays
 from mixwright.core.progress import Event
 
 MEMBERS = {"gaussian-process": gaussian_process.SPEC, "gradient-boosting": gradient_boosting.SPEC}
-USUAL_SHARE = 0.2
+USUAL_SHARE = 0.15  # of gradient boosting
+CAUTION = 300  # the Gaussian process's squared errors that the evidence must outweigh to move that share
 FOLDS = 5
 
 
 def combine(fitted: Mapping[str, Arrays], held_out: pd.DataFrame) -> Arrays:
-    """Weights the members by their predictions of mixes that they had not seen."""
+    """Weights the members by their predictions of mixes that they had not seen.
+
+    This is ridge regression towards the usual share: weights that are free to follow a few mixes predict worse.
+    """
     process, boosting, measured = (held_out[name].to_numpy(float) for name in (*MEMBERS, "measured"))
     gap, error = boosting - process, measured - process
-    doubt = 100 * np.mean(error**2) if len(error) else 0.0
+    doubt = CAUTION * np.mean(error**2) if len(error) else 0.0
     share = np.clip((gap @ error + doubt * USUAL_SHARE) / (gap @ gap + doubt), 0, 1) if doubt else USUAL_SHARE
     members = {f"{key}/{name}": array for key in MEMBERS for name, array in fitted[key].items()}
     return members | {"weights": np.array([1 - share, share])}

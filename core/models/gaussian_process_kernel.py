@@ -17,7 +17,7 @@ Differentiable = Callable[[np.ndarray], tuple[np.ndarray, Pullback]]
 
 ROUNDING = 0.0003  # standard deviations; a far smaller change in an input is no change of recipe
 RANKS = 10
-RANK_SPAN = 12**0.5  # evenly spread ranks then have a standard deviation of 1
+RANK_SPAN = 2.8  # gives `ranks` a standard deviation of about 1
 GAPS_AT_ONCE = 60_000  # more would leave the processor's cache
 
 
@@ -133,9 +133,9 @@ def rank_marks(recipes: np.ndarray) -> np.ndarray:
 
 
 def ranks(recipes: Amount, marks: np.ndarray) -> Amount:
-    """Halfway between an input and its rank, which spreads out the values that were tested closely."""
+    """Ranks spread out the values that were tested closely. A little of the input itself keeps far values far."""
     passed = np.clip((recipes[:, :, None] - marks[:, :-1]) / np.diff(marks), 0.0, 1.0)
-    return (recipes + passed @ np.full(RANKS - 1, RANK_SPAN / (RANKS - 1))) / 2
+    return passed @ np.full(RANKS - 1, RANK_SPAN / (RANKS - 1)) + recipes / 5
 
 
 def _gaps(these: Amount, by_input: np.ndarray) -> Amount:

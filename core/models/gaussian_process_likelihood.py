@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from mixwright.core.models.gaussian_process_cells import Cells
 from mixwright.core.models.gaussian_process_kernel import PARTS, Trend, age_likeness, rank_marks
 
-BLOCK = 500  # cells; blocks count as independent, so that the cost grows in step with the data
+BLOCK = 400  # cells; blocks count as independent, so that the cost grows in step with the data
 AGE_WEIGHT = 1.0
 LEADING = 8  # times the usual prior weight, in the trend
 NOISE = 0.03
