@@ -8,6 +8,7 @@ from mixwright.core.errors import InputError
 from mixwright.core.evaluation.comparison import Comparison
 from mixwright.core.storage.project import library_versions, read_project, write_project
 from mixwright.core.training.model import Model
+from mixwright.core.training.request import Request
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Study:
     comparison: Comparison | None = None
     libraries: dict[str, str] = field(default_factory=library_versions)  # the versions that trained the models
     report: ReportDetails = field(default_factory=ReportDetails)
+    predictions: tuple[Request, ...] = ()  # chosen for the report
 
     @property
     def is_stale(self) -> bool:
@@ -61,6 +63,10 @@ class Study:
         if key is not None and key not in models:
             raise InputError(f"This study has no model called '{key}'. It has: {', '.join(models)}.")
         return models[key or self.results.best]
+
+    def model_for(self, request: Request) -> Model:
+        """The model that it asks for or, if that was not trained again, the best."""
+        return self.model(request.model if request.model in self.results.models else None)
 
     def save(self, path: str | Path) -> None:
         write_project(path, self, inputs=[self.dataset.path])

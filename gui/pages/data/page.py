@@ -1,7 +1,59 @@
-"""The Data page."""
+"""The data as it was read: look it over, mend it, and train on it."""
 
+from functools import partial
+
+from mixwright.core.data.roles import Role
+from mixwright.gui.pages.data import figures
+from mixwright.gui.pages.data.cells import Cells
+from mixwright.gui.pages.data.columns import Columns
+from mixwright.gui.pages.data.editor import Editor
+from mixwright.gui.pages.data.reading import Reading
 from mixwright.gui.pages.page import Page
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, row
+from mixwright.gui.widgets.tabs import Tabs
 
 
 class DataPage(Page):
-    pass
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.editor = editor = Editor(state)
+        editor.worker.busy_changed.connect(self.outdate)
+        self.summary = label(kind="muted", wrap=True)
+        self.untested_button = button(
+            "",
+            partial(state.page_wanted.emit, "Predict", "untested"),
+            help="These rows have a recipe but no strength. A trained model can predict them.",
+        )
+        start = partial(editor.once_done, partial(state.page_wanted.emit, "Train", "start"))
+        self.train_button = button("Train", start, "primary", help="Train the models on these results, and rank them.")
+        self.tabs = Tabs(
+            {
+                "Table and checks": partial(Cells, state, editor),
+                "Columns": partial(Columns, state, editor),
+                "How it was read": partial(Reading, state, editor),
+                "Statistics": partial(figures.Statistics, state),
+                "Correlations": partial(figures.Correlations, state),
+                "Against strength": partial(figures.AgainstStrength, state),
+                "Sources": partial(figures.Sources, state),
+            }
+        )
+        self._busy = label(kind="muted")
+        top = row(label("Data", "title"), STRETCH, self._busy, self.untested_button, self.train_button, spacing=12)
+        self.setLayout(column(top, self.summary, editor, self.tabs, grow=self.tabs, spacing=6))
+
+    def refresh(self) -> None:
+        dataset = self.state.study.dataset
+        self.summary.setText(dataset.summary)
+        self._busy.setText("Updating…" * self.editor.worker.is_busy)
+        count = len(dataset.untested.table)
+        self.untested_button.setText(f"Predict the {count:,} without a result")
+        self.untested_button.setVisible(count > 0)
+        self.tabs.setTabVisible(self.tabs.titles.index("Sources"), dataset.schema.name_of(Role.SOURCE) is not None)
+
+    def receive(self, request: int) -> None:
+        """A row of the dataset's table, to show."""
+        cells = self.tabs.open("Table and checks")
+        assert isinstance(cells, Cells)
+        dataset = self.state.study.dataset
+        cells.go_to(dataset.cell(request, dataset.target))

@@ -1,7 +1,57 @@
-"""The Predict page."""
+"""The strength of new mixes, and how far to trust it."""
 
-from mixwright.gui.pages.page import Page
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import pandas as pd
+
+from mixwright.core.training.request import Request
+from mixwright.gui.pages.page import ResultsPage
+from mixwright.gui.pages.predict.many_rows import ManyRows
+from mixwright.gui.pages.predict.one_mix import OneMix
+from mixwright.gui.pages.predict.reported import Reported
+from mixwright.gui.pages.predict.terms import Terms
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, column, label, row
+from mixwright.gui.widgets.tabs import Tabs
+
+MOST_REPORTED_ROWS = 500
 
 
-class PredictPage(Page):
-    pass
+class PredictPage(ResultsPage):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.terms = Terms(state)
+        self.tabs = Tabs(
+            {
+                "One mix": partial(OneMix, state, self.terms, self._add_to_report),
+                "Many rows": partial(ManyRows, state, self.terms, self._add_to_report),
+                "In the report": partial(Reported, state),
+            }
+        )
+        self.terms.changed.connect(self.outdate)
+        self.setLayout(
+            column(row(label("Predict", "title"), STRETCH, self.terms), self.tabs, grow=self.tabs, spacing=4)
+        )
+
+    def refresh(self) -> None:
+        self.terms.refresh()
+        added = len(self.state.study.predictions)
+        self.tabs.setTabText(self.tabs.titles.index("In the report"), "In the report" + f" ({added})" * bool(added))
+
+    def receive(self, request: pd.DataFrame | str) -> None:
+        """A mix for the form, or "untested" for the data's rows without a result. Either waits for a trained model."""
+        view = self.tabs.open("Many rows" if isinstance(request, str) else "One mix")
+        assert isinstance(view, ManyRows | OneMix)
+        view.load_untested() if isinstance(view, ManyRows) else view.load(request)
+
+    def _add_to_report(self, request: Request) -> None:
+        if len(request.chosen or ()) > MOST_REPORTED_ROWS:
+            text = f"A report takes up to {MOST_REPORTED_ROWS} rows at a time. Select fewer, or export them all."
+            self.state.announced.emit(text, "warning")
+            return
+        added = self.state.study.predictions
+        taken = {each.title for each in added}
+        title = request.title or next(f"Mix {number}" for number in count(1) if f"Mix {number}" not in taken)
+        self.state.edit(f"Add {title} to the report", predictions=(*added, replace(request, title=title)))

@@ -1,0 +1,63 @@
+"""One mix over time: its strength at the asked age and at 28 days, and the curve through its early results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.rows import Rows
+from mixwright.core.insight.reference import STANDARD_AGE, age_input
+from mixwright.core.training.model import Model
+from mixwright.core.training.request import Request
+
+CURVE_POINTS = 30
+Early = Sequence[tuple[float, float]]  # each result's age in days and strength in MPa
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Its frames have the columns of `Model.forecast`, and `age` where age is an input."""
+
+    answers: pd.DataFrame  # at the asked age, and then at 28 days if that is another
+    curve: pd.DataFrame  # empty where there is only one age; `is_tested` within the tested ages, `plain` uninformed
+    early: Early
+    nearest: pd.DataFrame
+
+
+def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
+    """The mix, the same at 28 days where that is worth knowing, and its early results."""
+    if (age := age_input(model.tested)) is None:
+        return Rows.of(mix)
+    lowest, highest, _ = model.ranges.loc[age]
+    asked = dict.fromkeys([mix[age].iloc[0], *[STANDARD_AGE] * bool(early or lowest <= STANDARD_AGE <= highest)])
+    return Rows.of(_at_ages(model, mix, [*((days, np.nan) for days in asked), *early]))
+
+
+def outlook(model: Model, request: Request) -> Outlook:
+    """`request` holds the rows of `mix_rows`."""
+    table, age = request.rows.table, age_input(model.tested)
+    mix = table.iloc[:1]
+    nearest = model.nearest_results(mix)
+    if age is None:
+        return Outlook(request.answer(model), pd.DataFrame(), (), nearest)
+
+    strengths, (lowest, highest, _) = table[model.schema.target], model.ranges.loc[age]
+    marked = np.union1d(table[age], [lowest, highest])
+    marked = marked[marked > 0]
+    ages = np.union1d(marked, np.geomspace(marked[0], marked[-1], CURVE_POINTS)[1:-1] if len(marked) > 1 else [])
+    points = _at_ages(model, mix, [(days, np.nan) for days in ages])
+    rows = Rows.of(pd.concat([table, points], ignore_index=True))
+    rows = replace(rows, warnings=request.rows.warnings + ("",) * len(points))
+    answers = replace(request, rows=rows).answer(model).assign(age=rows.table[age])
+
+    early = [*zip(table[age][strengths.notna()], strengths.dropna(), strict=True)]
+    curve = answers.iloc[len(table) :].assign(is_tested=(lowest <= ages) & (ages <= highest))
+    curve["plain"] = model.strength(points) if early else curve["predicted"]
+    return Outlook(answers.iloc[: len(table) - len(early)], curve if len(ages) > 1 else curve[:0], early, nearest)
+
+
+def _at_ages(model: Model, mix: pd.DataFrame, results: Early) -> pd.DataFrame:
+    ages, strengths = np.array(results, float).T
+    repeated = mix.iloc[np.zeros(len(ages), int)].reset_index(drop=True)
+    return repeated.assign(**{str(age_input(model.tested)): ages, model.schema.target: strengths})

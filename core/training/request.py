@@ -1,0 +1,57 @@
+"""Rows that a user has asked to be predicted, and how. A study keeps those chosen for its report."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.links import Link
+from mixwright.core.data.rows import Rows
+from mixwright.core.data.schema import Schema
+from mixwright.core.errors import InputError
+from mixwright.core.training.model import Model
+
+OUTDATED = "The data's columns have changed since these rows were read. Remove them, and add them again."
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    """It holds no prediction, so it cannot go stale: the current model answers it afresh."""
+
+    title: str
+    rows: Rows  # those with a strength inform the others
+    schema: Schema  # by which the rows were read
+    model: str
+    required: float | None = None  # MPa
+    same_materials: bool = False
+    chosen: tuple[int, ...] | None = None  # the rows to print; None for all
+
+    def __post_init__(self) -> None:
+        if not all(0 <= row < len(self.rows.table) for row in self.chosen or ()):
+            raise ValueError("A chosen row is not among the rows to predict.")
+
+    def fits(self, schema: Schema) -> bool:
+        """A model of this schema would read the rows' numbers as they were meant."""
+        return _inputs(schema) <= _inputs(self.schema) and schema.target == self.schema.target
+
+    def answer(self, model: Model) -> pd.DataFrame:
+        """What `Model.forecast` gives, numbered from 0."""
+        if not self.fits(model.schema):
+            raise InputError(OUTDATED)
+        answers = model.forecast(self.rows, required=self.required, same_materials=self.same_materials)
+        return answers.reset_index(drop=True)
+
+
+def with_disagreements(rows: Rows, schema: Schema, links: Iterable[Link]) -> Rows:
+    """With a warning wherever a ratio or total does not follow from its masses."""
+    warnings = np.array(rows.warnings, object)
+    for link in links:
+        masses = ", ".join(schema[name].label for name in dict.fromkeys((*link.parts, *link.whole)))
+        sentence = f" {schema[link.name].label} does not agree with the masses that it follows from ({masses})."
+        warnings[np.asarray(link.disagrees(rows.table))] += sentence
+    return replace(rows, warnings=tuple(text.lstrip() for text in warnings))
+
+
+def _inputs(schema: Schema) -> set[tuple[str, str, str, bool]]:
+    return {(column.name, column.unit, column.file_unit, column.categories is None) for column in schema.inputs}

@@ -1,0 +1,97 @@
+"""The checks, beside the table whose cells they concern."""
+
+from collections import Counter
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from mixwright.core.data.checks import Check
+from mixwright.core.data.dataset import Dataset
+from mixwright.gui.pages.data.editor import Editor
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
+
+
+class Checks(QWidget):
+    """The kinds of check that found something and, below, the findings of one kind."""
+
+    cell_wanted = Signal(object)
+
+    def __init__(self, state: State, editor: Editor) -> None:
+        super().__init__()
+        self._state, self._editor = state, editor
+        self._checks: list[Check] = []
+        self._titles: list[str] = []
+        self._listed: list[Check] = []
+        self._turn = 0  # which of the current check's cells is shown
+        self.kinds, self.findings, self.all_clear = QListWidget(), QListWidget(), Message()
+        for widget, name in ((self.kinds, "Kinds of check"), (self.findings, "Findings")):
+            widget.setAccessibleName(name)
+            widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            widget.setSpacing(3)
+        self.findings.setWordWrap(True)
+        self.findings.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.findings.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.kinds.currentRowChanged.connect(self._list_findings)
+        self.kinds.itemClicked.connect(lambda: self.findings.setCurrentRow(0))
+        for signal in (self.findings.currentRowChanged, self.findings.itemClicked):
+            signal.connect(lambda _: self._show_cell(0))
+        self.findings.itemSelectionChanged.connect(self._enable_actions)
+
+        self.next_button = button("Next cell", lambda: self._show_cell(self._turn + 1), "link")
+        self.confirm_button = button("It is right", self._confirm, help="Use the value as it is, and stop warning.")
+        hint = label("Choose a finding to see its cell.", "muted")
+        actions = row(self.confirm_button, STRETCH, self.next_button)
+        self._body = panel(column(self.kinds, self.findings, hint, actions, grow=self.findings, spacing=6))
+        heading = label("Checks", "heading")
+        heading.setMinimumHeight(28)
+        layout = column(heading, self.all_clear, self._body, grow=self._body)
+        layout.addStretch(0)
+        self.setLayout(layout)
+
+    def display(self, dataset: Dataset) -> None:
+        """Those that hold a row back come first, on red."""
+        kind = self._titles[self.kinds.currentRow()] if self._titles else ""
+        self._checks = sorted(dataset.checks, key=lambda check: not check.holds)
+        counts, holding = Counter(c.title for c in self._checks), {c.title for c in self._checks if c.holds}
+        self._titles = list(counts)
+        with QSignalBlocker(self.kinds):
+            self.kinds.clear()
+            for title, count in counts.items():
+                item = QListWidgetItem(f"{title} ({count})", self.kinds)
+                if title in holding:
+                    item.setBackground(QColor(self._state.theme.error))
+            self.kinds.setCurrentRow(self._titles.index(kind) if kind in counts else 0)
+        self.kinds.setFixedHeight(len(counts) * (self.kinds.sizeHintForRow(0) + 6) + 6)
+        self.all_clear.say("" if counts else "No check has found anything to query.", "good")
+        self._body.setVisible(bool(counts))
+        self._list_findings()
+
+    def _list_findings(self) -> None:
+        self._listed = [check for check in self._checks if check.title == self._titles[self.kinds.currentRow()]]
+        with QSignalBlocker(self.findings):
+            self.findings.clear()
+            self.findings.addItems([check.message for check in self._listed])
+        self._enable_actions()
+
+    def _selected(self) -> list[Check]:
+        return [self._listed[index.row()] for index in self.findings.selectedIndexes()]
+
+    def _enable_actions(self) -> None:
+        selected = self._selected()
+        self.confirm_button.setEnabled(bool(selected))
+        self.confirm_button.setText(f"These {len(selected)} are right" if len(selected) > 1 else "It is right")
+        self.next_button.setVisible(len(selected) == 1 and len(selected[0].cells) > 1)
+
+    def _show_cell(self, turn: int) -> None:
+        if self.findings.currentRow() >= 0 and (cells := self._listed[self.findings.currentRow()].cells):
+            self._turn = turn % len(cells)
+            self.next_button.setText(f"Cell {self._turn + 1:,} of {len(cells):,}: next")
+            self.cell_wanted.emit(cells[self._turn])
+
+    def _confirm(self) -> None:
+        checks = self._selected()
+        cells = [cell for check in checks for cell in check.cells]
+        self._editor.apply(f"Confirm {checks[0].title.lower()}", lambda dataset: dataset.confirming(cells))
+        self.kinds.setFocus()

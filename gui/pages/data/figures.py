@@ -1,0 +1,93 @@
+"""The tabs that describe the data in figures."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QListWidget
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.statistics import correlations
+from mixwright.gui.pages.data.views import DatasetView
+from mixwright.gui.plots import data_figures as figures
+from mixwright.gui.plots.chart import Chart
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import Choice, column, label, row
+from mixwright.gui.widgets.plot import Plot
+from mixwright.gui.widgets.table import Table
+
+
+class _PlotAndTable(DatasetView):
+    def __init__(self, state: State, *plot_tools: Choice) -> None:
+        super().__init__(state)
+        self.plot, self.table = Plot(state, *plot_tools), Table(state)
+
+    def display(self, prepared: tuple[Chart, Listing]) -> None:
+        self.plot.display(prepared[0])
+        self.table.display(prepared[1])
+
+
+class Statistics(_PlotAndTable):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.plot.setFixedHeight(235)
+        self.setLayout(column(self.table, self.plot, grow=self.table, spacing=10))
+
+    def prepare(self, dataset: Dataset) -> Callable[[], Any]:
+        return lambda: (figures.strength_histogram(dataset), figures.statistics_table(dataset))
+
+
+class Correlations(_PlotAndTable):
+    def __init__(self, state: State) -> None:
+        self.everything = Choice("Columns", {False: "Inputs closest to strength", True: "All inputs"}, self.renew)
+        super().__init__(state, self.everything)
+        self.table.setFixedWidth(370)
+        self.setLayout(row(self.plot, self.table, grow=self.plot, spacing=14))
+
+    def prepare(self, dataset: Dataset) -> Callable[[], Any]:
+        numeric = [each for each in dataset.schema.inputs if each.categories is None]
+        self.everything.setVisible(len(numeric) >= figures.MOST_NAMES)
+        everything, schema = self.everything.key, dataset.schema
+
+        def work() -> tuple[Chart, Listing]:
+            r = correlations(dataset)
+            drawn = r if everything else figures.most_correlated(r)
+            return figures.correlation_map(schema, drawn), figures.strong_pairs(schema, r)
+
+        return work
+
+
+class Sources(_PlotAndTable):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.table.setFixedWidth(370)
+        self.setLayout(row(self.plot, self.table, grow=self.plot, spacing=14))
+
+    def prepare(self, dataset: Dataset) -> Callable[[], Any]:
+        return lambda: (figures.source_bars(dataset), figures.source_table(dataset))
+
+
+class AgainstStrength(DatasetView):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.inputs, self.plot = QListWidget(), Plot(state)
+        self.inputs.setAccessibleName("Input")
+        self.inputs.setFixedWidth(230)
+        self.inputs.setSpacing(2)
+        self.inputs.currentRowChanged.connect(self.renew)
+        self._names: list[str] = []
+        self.setLayout(row(column(label("Input", "heading"), self.inputs), self.plot, grow=self.plot, spacing=14))
+
+    def prepare(self, dataset: Dataset) -> Callable[[], Any]:
+        if self._names != dataset.inputs:
+            self._names, labels = dataset.inputs, figures.labels(dataset.schema)
+            with QSignalBlocker(self.inputs):
+                self.inputs.clear()
+                self.inputs.addItems([labels[name] for name in self._names])
+                self.inputs.setCurrentRow(0)
+        name = self._names[self.inputs.currentRow()]
+        return lambda: figures.against_strength(dataset, name)
+
+    def display(self, prepared: Chart) -> None:
+        self.plot.display(prepared)

@@ -1,0 +1,106 @@
+"""The dataset as tables: the file's own cells, and the results that were read from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.reading.cells import spelling
+from mixwright.core.data.sheet import Cell, capital, cell_at, letter
+from mixwright.core.data.sifting import IMPOSSIBLE
+from mixwright.gui.plots.data_figures import labels
+from mixwright.gui.plots.listing import Listing
+
+LEADING = 2  # the columns Row and Status come before the file's own
+LEFT_OUT = "Left out"
+_TONES = {"Held back": "error", "Check": "warning", "Corrected": "good", "": ""}  # any other is greyed
+
+
+@dataclass(frozen=True, eq=False)
+class FileCells:
+    """A listing, and where its cells are in the file."""
+
+    listing: Listing
+    part: int
+    header_row: int  # from 1; a header's place is the top of its column
+    rows: np.ndarray
+    columns: list[int]
+
+    def cell(self, row: int, column: int) -> Cell:
+        return Cell(int(self.rows[row]), self.columns[column - LEADING] if column >= LEADING else None, self.part)
+
+    def place(self, cell: Cell) -> tuple[int, int] | None:
+        found = np.flatnonzero(self.rows == (self.rows[:1] if cell.row < self.header_row else cell.row))
+        if cell.part != self.part or not found.size:
+            return None
+        return int(found[0]), self.columns.index(cell.column) + LEADING if cell.column in self.columns else 1
+
+
+def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
+    part, marks = dataset.parts[number], _marks(dataset, number)
+    statuses = {row: status for (row, column), (status, _) in marks.items() if column is None}
+    rows = np.asarray(part.rows)
+    rows = rows[np.isin(rows, list(statuses))] if only_marked else rows
+    learnt = dataset.origins[dataset.origins["part"] == number]
+    is_idle = ~np.isin(rows, learnt[["row", "recipe_row"]])
+    columns = [field.position for field in part.fields]
+    headers = [f"{letter(field.position)} · {field.header}" for field in part.fields]
+    frame = pd.DataFrame(part.cells[np.ix_(rows, columns)], columns=headers).apply(_as_numbers)
+    frame.insert(0, "Row", rows + 1)
+    frame.insert(1, "Status", pd.Series(rows).map(statuses).fillna("").astype("str"))
+
+    def mark(row: int, column: int) -> tuple[str, str]:
+        return marks.get((rows[row], columns[column - LEADING] if column >= LEADING else None), ("", ""))
+
+    def tone(row: int, column: int) -> str:
+        own = _TONES.get(mark(row, column)[0], "muted")
+        return "muted" if column == 0 or (is_idle[row] and not own) else own
+
+    note = "Double-click a cell, or press F2, to correct it. Your file itself is never changed."
+    listing = Listing(part.file, frame, note=note, exact=True, tone=tone, tip=lambda *place: mark(*place)[1])
+    return FileCells(listing, number, part.header_row, rows, columns)
+
+
+def results(dataset: Dataset) -> Listing:
+    names = labels(dataset.schema)
+    used = [*dataset.inputs, dataset.target]
+    frame = dataset.table[used].rename(columns=names)
+    where = pd.DataFrame({"From": dataset.addresses, "Mix no.": dataset.mix_ids + 1})
+    return Listing(
+        "Results",
+        where.join(frame, rsuffix=" (input)"),
+        {names[name]: dataset.schema[name].unit for name in used},
+        {"Mix no.": "Results of one mix are never split between learning and testing."},
+        "One line per result, as the models see it. A blank is unknown or does not apply. Double-click for its cell.",
+        tone=lambda _, column: "muted" if column < LEADING else "",
+    )
+
+
+def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[str, str]]:
+    """A status and its reason for cells and, with no column, for rows. Later ones outrank earlier ones."""
+    part, marks = dataset.parts[number], dict[tuple[int, int | None], tuple[str, str]]()
+
+    def add(row: int, column: int | None, status: str, reason: str) -> None:
+        marks[row, column] = marks[row, None] = (status, reason)
+
+    def add_excluded(rows: pd.DataFrame, status: str) -> None:
+        for row, column, reason in zip(*(rows[name].tolist() for name in ("row", "column", "reason")), strict=True):
+            add(row, None if column < 0 else column, status or capital(reason), f"Not learnt from: {reason}.")
+
+    for address in part.corrections:
+        place = cell_at(address)
+        add(*place, "Corrected", f"Corrected by you. The file has “{spelling(part.sheet.cells[place])}”.")
+    excluded = dataset.excluded[dataset.excluded["part"] == number]
+    add_excluded(excluded[~excluded["by_user"] & (excluded["reason"] != IMPOSSIBLE)], "")
+    for check in sorted(dataset.checks, key=lambda check: check.holds):
+        for cell in check.cells:
+            if cell.part == number:
+                add(cell.row, cell.column, "Held back" if check.holds else "Check", check.message)
+    add_excluded(excluded[excluded["by_user"]], LEFT_OUT)
+    return marks
+
+
+def _as_numbers(cells: pd.Series) -> pd.Series:
+    """So that a column of stored numbers lines up on the right."""
+    return cells.astype(float) if pd.api.types.infer_dtype(cells) in ("floating", "mixed-integer-float") else cells

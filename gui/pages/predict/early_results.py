@@ -1,0 +1,73 @@
+"""Strengths already measured on the mix in the form."""
+
+import math
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from mixwright.gui.pages.predict.terms import strength_field
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, row
+from mixwright.gui.widgets.number_field import NumberField
+
+USUAL_AGES = (3, 7)
+MOST = 6
+
+
+class EarlyResults(QWidget):
+    edited = Signal()
+
+    def __init__(self, state: State) -> None:
+        super().__init__()
+        self._state = state
+        self.fields: list[tuple[NumberField, NumberField]] = []  # age and strength
+        self._units: list[tuple[QLabel, str]] = []
+        self.add_button = button("Add another", self._add_another, "link")
+        clear = button("Clear", self.clear, "link")
+        heading = label("Early results", "heading", help="Strengths measured on this very mix sharpen its forecast.")
+        self._lines = column(row(heading, STRETCH, self.add_button, clear, spacing=2), spacing=4)
+        self.setLayout(self._lines)
+        for age in USUAL_AGES:
+            self._add(age)
+
+    @property
+    def problem(self) -> str:
+        for age, strength in self.fields:
+            if strength.text().strip() and (age.problem or strength.problem or math.isnan(age.value)):
+                return strength.problem or age.problem or "Early result: type the age at which it was measured."
+        return ""
+
+    @property
+    def results(self) -> list[tuple[float, float]]:
+        return [(age.value, strength.value) for age, strength in self.fields if strength.value > 0]
+
+    def clear(self) -> None:
+        for _, strength in self.fields:
+            strength.put(math.nan)
+        self.edited.emit()
+
+    def show_units(self) -> None:
+        for text, unit in self._units:
+            text.setText(self._state.units.name(unit))
+
+    def _add_another(self) -> None:
+        before = self.fields[-1][1]
+        self._add(math.nan)
+        for first, second in zip((before, self.fields[-1][0]), self.fields[-1], strict=True):
+            QWidget.setTabOrder(first, second)
+        self.fields[-1][0].setFocus()
+        self.add_button.setEnabled(len(self.fields) < MOST)
+
+    def _add(self, days: float) -> None:
+        age = NumberField(self._state, "Age of the early result", "days", (0.5, 100), above=0)
+        strength = strength_field(self._state, "Early result")
+        age.setFixedWidth(56)
+        age.put(days)
+        strength.setPlaceholderText("none")
+        units = [(label(kind="muted"), unit) for unit in ("days", "MPa")]
+        for field in (age, strength):
+            field.edited.connect(self.edited)
+        self.fields.append((age, strength))
+        self._units += units
+        self._lines.addLayout(row(label("At"), age, units[0][0], label("it reached"), strength, units[1][0], STRETCH))
+        self.show_units()

@@ -1,0 +1,152 @@
+"""Many mixes at once, from a file or a spreadsheet's clipboard."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QProgressBar
+
+from mixwright.core.data.links import find_links
+from mixwright.core.data.rows import Rows, read_pasted, read_rows
+from mixwright.core.errors import InputError
+from mixwright.core.progress import Progress
+from mixwright.core.storage.predictions import with_predictions
+from mixwright.core.storage.spreadsheet import as_text, write_table
+from mixwright.core.training.model import Model
+from mixwright.core.training.request import Request, with_disagreements
+from mixwright.gui import files
+from mixwright.gui.newest import Newest
+from mixwright.gui.pages.page import ResultsView
+from mixwright.gui.pages.predict.prediction_list import Answered, PredictionList
+from mixwright.gui.pages.predict.terms import Terms
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
+from mixwright.gui.widgets.question import settle
+
+Reader = Callable[..., Rows]  # of a schema and, as keywords, reading options
+
+
+class ManyRows(ResultsView):
+    """It keeps the way to read its rows, so that they are read afresh for a model of other data."""
+
+    def __init__(self, state: State, terms: Terms, add_to_report: Callable[[Request], None]) -> None:
+        super().__init__(state)
+        self._terms = terms
+        self._read: Reader | None = None  # of the rows on show
+        self._trying: Reader | None = None  # of the rows that will replace them, if they can be read
+        self._rows: Rows | None = None
+        self._fingerprint = ""  # of the data by whose schema they were read
+        self._seen: tuple[object, ...] = ()
+        terms.changed.connect(self.outdate)
+        self._work = Newest(self)
+        self._work.done.connect(self._display)
+        self._work.failed.connect(self._fail)
+
+        self.open_button = button("Open a file…", self._open)
+        self.paste_button = button("Paste", self.paste, help="Cells copied from a spreadsheet, with their header row.")
+        QShortcut(QKeySequence(QKeySequence.StandardKey.Paste), self, self.paste)
+        self.untested_button = button("Rows without a result", self.load_untested, help="From the study's own data.")
+        self.export_button = button("Export…", self.export, "primary", help="Your rows, with the predictions appended.")
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self.message, self.list = Message(), PredictionList(state, add_to_report)
+        self._hint, self._small_print = label(kind="lead", wrap=True), label(kind="muted", wrap=True)
+        self._headers = button("Copy the header row", self._copy_headers, "link", help="To paste into a spreadsheet.")
+        top = row(self.open_button, self.paste_button, self.untested_button, self._headers, STRETCH, self.export_button)
+        layout = column(top, self._bar, self.message, self._hint, self.list, self._small_print, grow=self.list)
+        layout.addStretch(0)
+        self.setLayout(layout)
+
+    def load(self, read: Reader) -> None:
+        self._trying, self._seen = read, ()
+        self.outdate()
+
+    def load_untested(self) -> None:
+        self.load(self._untested)
+
+    def paste(self) -> None:
+        self.load(partial(read_pasted, QGuiApplication.clipboard().text()))
+
+    def export(self) -> None:
+        if (answered := self.list.answered) is None:
+            return
+        request, state = answered.request, self.state
+        unit, inputs = state.units.name("MPa"), [*(part.path for part in state.study.dataset.parts), state.path or ""]
+
+        def write(path: Path, progress: Progress) -> None:
+            table = with_predictions(request.rows, answered.answers, unit, request.required)
+            write_table(path, table, [*inputs, request.rows.path], "Predictions")
+
+        files.export(self, state, f"{Path(request.title).stem} predictions", files.TABLE_FORMATS, write)
+
+    def refresh(self) -> None:
+        dataset = self.state.study.dataset
+        self.untested_button.setVisible(len(dataset.untested.table) > 0)
+        if self._seen == (seen := (*self._terms.signature(), dataset)):
+            return
+        self._seen = seen
+        self._hint.setText(
+            "Open a file of mixes, or copy them in a spreadsheet and paste them here. They need a header row and these "
+            f"columns, in any order and any usual unit:\n\n{', '.join(dataset.inputs)}\n\nRows that have a measured "
+            "strength update the other rows of their batch or mix."
+        )
+        self._small_print.setText(self._terms.small_print())
+        self.message.say(self._terms.required.problem, "error")
+        self._predict()
+
+    def _predict(self) -> None:
+        read, model = self._trying or self._read, self._terms.model
+        is_ready = read is not None and not self._terms.required.problem
+        self._show(None, is_busy=is_ready)
+        if read is None or not is_ready:
+            self._work.withdraw()
+            return
+        is_read = read is self._read and self._fingerprint == model.fingerprint
+        rows = self.state.study.dataset.untested if read == self._untested else self._rows if is_read else None
+        request = self._terms.request("", Rows.of(pd.DataFrame()))
+        self._work.ask(partial(_answer, model, request, (lambda _: rows) if rows else read))
+
+    def _display(self, answered: Answered) -> None:
+        self._read, self._trying = self._trying or self._read, None
+        self._rows, self._fingerprint = answered.as_read, answered.fingerprint
+        self._show(answered)
+
+    def _fail(self, error: BaseException) -> None:
+        """Rows that cannot be read leave the last ones as they were."""
+        failed, self._trying = self._trying, None
+        self._show(None)
+        self.message.report(error)
+        if (read := failed or self._read) and (options := settle(self, error)) is not None:
+            self.load(partial(read, **options))
+        elif failed:
+            self._predict()
+
+    def _show(self, answered: Answered | None, is_busy: bool = False) -> None:
+        self.list.display(answered)
+        self.export_button.setEnabled(answered is not None)
+        self._bar.setVisible(is_busy)
+        self._small_print.setVisible(answered is not None)
+        for each in (self._hint, self._headers):
+            each.setVisible(answered is None and not is_busy)
+
+    def _untested(self, schema: object) -> Rows:
+        return self.state.study.dataset.untested
+
+    def _open(self) -> None:
+        if path := files.ask_to_open(self, self.state, "Mixes to predict"):
+            self.state.files_read.add(path)
+            self.load(partial(read_rows, path))
+
+    def _copy_headers(self) -> None:
+        QGuiApplication.clipboard().setText(as_text(pd.DataFrame(columns=self.state.study.dataset.inputs)))
+
+
+def _answer(model: Model, terms: Request, read: Reader) -> Answered:
+    rows = read(model.schema)
+    if not len(rows.table):
+        raise InputError(f"{rows.name}: there are no rows to predict.")
+    checked = with_disagreements(rows, model.schema, find_links(model.schema, model.tested.inputs))
+    request = replace(terms, title=rows.name, rows=checked)
+    return Answered.of(request, request.answer(model), rows, model.fingerprint)

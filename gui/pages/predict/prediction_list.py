@@ -1,0 +1,105 @@
+"""Predicted rows, with those that need a second look brought forward."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
+
+from mixwright.core.data.rows import Rows
+from mixwright.core.training.request import Request
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.plots.predictions import is_weak, prediction_table
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import Choice, Message, button, column, confirm_dialog
+from mixwright.gui.widgets.table import Table
+
+WEAK = "Weak loads"
+
+
+@dataclass(frozen=True, eq=False)
+class Answered:
+    request: Request
+    answers: pd.DataFrame
+    as_read: Rows
+    fingerprint: str
+    views: dict[str, Listing]  # all rows, and each kind of row that there is
+
+    @classmethod
+    def of(cls, request: Request, answers: pd.DataFrame, as_read: Rows, fingerprint: str) -> "Answered":
+        kinds = {
+            "All rows": np.ones(len(answers), bool),
+            WEAK: is_weak(answers),
+            "With a warning": answers["warning"] != "",
+            "Not predicted": answers["predicted"].isna(),
+            "Updated from measured results": answers["basis"] != "",
+            "Less likely than not to reach it": answers.get("chance", np.ones(len(answers))) < 0.5,
+        }
+        own = request.rows.original.infer_objects()
+        views = {
+            title: prediction_table(request, answers, np.flatnonzero(rows), own)
+            for title, rows in kinds.items()
+            if rows.any()
+        }
+        return cls(request, answers, as_read, fingerprint, views)
+
+    @property
+    def summary(self) -> str:
+        counts = {title: len(listing.frame) for title, listing in self.views.items()}
+        total = counts.pop("All rows")
+        return f"{total:,} {'row' if total == 1 else 'rows'}. " + " ".join(f"{t}: {n:,}." for t, n in counts.items())
+
+
+class PredictionList(QWidget):
+    def __init__(self, state: State, add_to_report: Callable[[Request], None]) -> None:
+        super().__init__()
+        self._state, self._add_to_report = state, add_to_report
+        self.answered: Answered | None = None
+        self.notes_button = button("Reading notes…", self._show_notes, "link")
+        self.summary, self.view = Message(self.notes_button), Choice("Show", on_choice=self._list)
+        self.form_button = button("Open in the form", self._open_in_form, "link", help="See the selected row's curve.")
+        self.report_button = button("Add to the report", self._report, "link", help="The selected rows, or all shown.")
+        self.table = Table(state, self.view, self.form_button, self.report_button)
+        self.table.export_button.hide()  # the page's own export keeps the user's cells and order
+        self.table.view.selectionModel().selectionChanged.connect(self._enable_form_button)
+        self.setLayout(column(self.summary, self.table, grow=self.table))
+
+    def display(self, answered: Answered | None) -> None:
+        self.answered = answered
+        self.setVisible(answered is not None)
+        if answered:
+            is_doubted = "With a warning" in answered.views
+            self.summary.say(
+                answered.summary, "error" if WEAK in answered.views else "warning" if is_doubted else "good"
+            )
+            self.notes_button.setVisible(bool(answered.as_read.notes))
+            self.view.offer({title: title for title in answered.views})
+            self._list()
+
+    def _list(self) -> None:
+        if self.answered:
+            self.table.display(self.answered.views[self.view.key])
+            self._enable_form_button()
+
+    def _selected(self) -> list[int]:
+        return self.table.listing.frame.index[self.table.selected_rows()].tolist()
+
+    def _enable_form_button(self) -> None:
+        rows = self.table.selected_rows()
+        self.form_button.setEnabled(len(rows) == 1)
+
+    def _open_in_form(self) -> None:
+        if self.answered:
+            self._state.page_wanted.emit("Predict", self.answered.request.rows.table.iloc[self._selected()])
+
+    def _report(self) -> None:
+        if self.answered:
+            chosen = sorted(self._selected()) or self.table.listing.frame.index.tolist()
+            self._add_to_report(replace(self.answered.request, chosen=tuple(chosen)))
+
+    def _show_notes(self) -> None:
+        if self.answered:
+            notes = QPlainTextEdit(readOnly=True, plainText="\n".join(f"•  {n}" for n in self.answered.as_read.notes))
+            notes.setMinimumSize(620, 260)
+            confirm_dialog(self, "How the rows were read", column(notes))

@@ -1,0 +1,133 @@
+"""Figures and tables that describe a dataset, before any model."""
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.schema import Schema
+from mixwright.core.data.statistics import STRONG_CORRELATION, describe, rows_per_source
+from mixwright.gui.plots.chart import Axis, Chart, Field, Mark, Points, Scale, Segments, Texts, bars, histogram
+from mixwright.gui.plots.listing import PER_ROW, Listing
+
+MOST_NAMES = 22  # along one axis; more would overlap
+MOST_WRITTEN = 13  # columns of a heat map whose cells have room for a number
+_MEASURES = ("Minimum", "Median", "Maximum", "Range", "Mean", "SD", "Standard error")
+_HELP = {
+    "Count": "Results in which this value is known and applies.",
+    "SD": "Standard deviation: how far a value typically lies from the mean.",
+    "Standard error": "The uncertainty of the mean.",
+    "Skewness": "0 when symmetric; positive when there is a tail of high values.",
+    "Kurtosis": "0 for a normal distribution; positive when extreme values are commoner than in one.",
+}
+
+
+def labels(schema: Schema) -> dict[str, str]:
+    """Each column's name without its unit, unless two would then be alike."""
+    short = [column.label for column in schema.columns]
+    return {c.name: c.label if short.count(c.label) == 1 else c.name for c in schema.columns}
+
+
+def statistics_table(dataset: Dataset) -> Listing:
+    frame = describe(dataset).rename(index=labels(dataset.schema)).reset_index(names="Column")
+    return Listing("Descriptive statistics", frame, dict.fromkeys(_MEASURES, PER_ROW), _HELP)
+
+
+def strength_histogram(dataset: Dataset) -> Chart:
+    return Chart("Strength of the results", Axis("Strength", "MPa"), Axis("Results"), [histogram(dataset.strength)])
+
+
+def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
+    """Columns are numbered, since their names would not fit side by side."""
+    r, names = correlations.to_numpy(), [labels(schema)[name] for name in correlations]
+    places, step = np.arange(len(r)), 1 if len(r) <= MOST_NAMES else 5
+    numbers = [str(n) if n % step == 0 else "" for n in places + 1]
+    marks: list[Mark] = [Field(places, places, r, describe=lambda j, i: _pair(names[j], names[i], r[j, i]))]
+
+    y, x = np.nonzero(_is_strong(r))
+    corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * 0.46
+    xs, ys = x[:, None] + corners[:, 0], y[:, None] + corners[:, 1]
+    sides = (xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:])
+    marks.append(Segments(*(side.ravel() for side in sides), colour="#1c2128", width=2 if step == 1 else 1))
+    if len(r) <= MOST_WRITTEN:
+        y, x = np.nonzero(np.isfinite(r))
+        marks.append(Texts(x, y, [f"{value:z.2f}" for value in r[y, x]], colour="#1c2128"))
+    return Chart(
+        "Pearson correlation",
+        Axis(names=numbers),
+        Axis(names=[f"{name}  {n}" for name, n in zip(names, numbers, strict=True)] if step == 1 else numbers),
+        marks,
+        f"A frame marks |r| > {STRONG_CORRELATION}."
+        + " Numbers follow the descriptive statistics' order." * (step > 1),
+        Scale("r", -1, 1, diverging=True),
+        wide=True,
+    )
+
+
+def most_correlated(correlations: pd.DataFrame) -> pd.DataFrame:
+    """As many columns as can be named: the strength, which is last, and the inputs that follow it most closely."""
+    closest = correlations.iloc[:, -1].abs().fillna(0).nlargest(MOST_NAMES, keep="last").index
+    kept = correlations.index.isin(closest)
+    return correlations.loc[kept, kept]
+
+
+def strong_pairs(schema: Schema, correlations: pd.DataFrame) -> Listing:
+    r, names = correlations.to_numpy(), correlations.index.map(labels(schema))
+    first, second = np.nonzero(np.triu(_is_strong(r)))
+    pairs = pd.DataFrame({"r": r[first, second], "Column": names[first], "Moves with": names[second]})
+    note = (
+        "Predictions can use both columns of a pair, but their separate effects cannot be told apart."
+        if len(pairs)
+        else "None: no two columns move so closely together."
+    )
+    return Listing(
+        f"Pairs with |r| > {STRONG_CORRELATION}", pairs.sort_values("r", key=abs, ascending=False), note=note
+    )
+
+
+def against_strength(dataset: Dataset, name: str) -> Chart:
+    column, cells, strength = dataset.schema[name], dataset.table[name], dataset.strength
+    if column.categories is None:
+        x, axis = cells.to_numpy(float), Axis(column.label, column.unit)
+        shown = np.isfinite(x)
+        above = histogram(x)
+    else:
+        counts = cells.value_counts().head(8)
+        places = counts.index.get_indexer(cells)
+        x, shown = places + np.random.default_rng(0).uniform(-0.25, 0.25, len(places)), places >= 0
+        axis = Axis(column.label, names=[kind if len(kind) <= 14 else f"{kind[:13]}…" for kind in counts.index])
+        above = bars(np.arange(len(counts)), counts.to_numpy())
+    points = Points(np.where(shown, x, np.nan), strength, describe=lambda row: dataset.addresses[row])
+    why = "is unknown or does not apply" if column.categories is None else "is unknown or of a rarer kind"
+    return Chart(
+        f"Strength against {column.label}",
+        axis,
+        Axis("Strength", "MPa"),
+        [points],
+        "" if shown.all() else f"{(~shown).sum():,} results are not drawn: there this input {why}.",
+        marginals=(above, histogram(strength[shown], across=True)) if shown.any() else None,
+    )
+
+
+def source_table(dataset: Dataset) -> Listing:
+    return Listing("Results per source", rows_per_source(dataset).rename_axis("Source").reset_index(name="Results"))
+
+
+def source_bars(dataset: Dataset) -> Chart:
+    counts = rows_per_source(dataset)
+    top = counts.head(MOST_NAMES)
+    return Chart(
+        "Results per source",
+        Axis("Results"),
+        Axis(names=[str(name) for name in top.index]),
+        [bars(np.arange(len(top)), top.to_numpy(), across=True)],
+        f"The {len(top)} largest of {len(counts):,} sources." if len(top) < len(counts) else "",
+        wide=True,
+    )
+
+
+def _is_strong(r: np.ndarray) -> np.ndarray:
+    return (np.abs(r) > STRONG_CORRELATION) & ~np.eye(len(r), dtype=bool)
+
+
+def _pair(first: str, second: str, r: float) -> str:
+    return f"{first} and {second}: " + ("one of them does not vary" if np.isnan(r) else f"r = {r:z.2f}")

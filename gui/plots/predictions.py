@@ -1,0 +1,100 @@
+"""Figures and tables of predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.roles import CONDITIONS
+from mixwright.core.insight.outlook import Outlook
+from mixwright.core.models.registry import MODELS
+from mixwright.core.training.request import Request
+from mixwright.gui.plots.chart import Axis, Band, Chart, Line, Mark, Points
+from mixwright.gui.plots.data_figures import labels
+from mixwright.gui.plots.listing import Listing
+
+WEAK_LOAD = "weak"
+UNITS = {"Measured": "MPa", "Predicted": "MPa", "Lower": "MPa", "Upper": "MPa", "Chance": "%"}
+HELP = {
+    "Lower": "The lower end of the 90 % interval.",
+    "Upper": "The upper end of the 90 % interval.",
+    "Chance": "The chance that a result reaches the required strength.",
+    "Basis": "The measured results that were used to update this row.",
+}
+
+
+def age_curve(outlook: Outlook, request: Request) -> Chart:
+    curve, asked, colour = outlook.curve, outlook.answers, MODELS[request.model].colour
+    age, predicted = curve["age"], curve["predicted"]
+    marks: list[Mark] = []
+    if curve["lower"].notna().any():
+        marks.append(Band(age, curve["lower"], age, curve["upper"], colour=colour, name="90 % interval"))
+    if outlook.early:
+        marks.append(Line(age, curve["plain"], colour="muted", name="From the recipe alone", width=1.2))
+    if request.required is not None:
+        marks.append(Line(age.iloc[[0, -1]], request.required, colour="ink", name="Required", dashed=True, width=1))
+    if not curve["is_tested"].all():
+        marks.append(Line(age, predicted, colour=colour, name="Untested ages", dashed=True))
+    marks.append(Line(age, predicted.where(curve["is_tested"]), colour=colour, name="Predicted", width=2.4))
+    marks.append(Points(asked["age"], asked["predicted"], colour=colour, size=9))
+    if outlook.early:
+        marks.append(Points(*np.array(outlook.early).T, colour="ink", name="Measured", size=9))
+    top = np.nanmax(
+        [*curve["upper"], *predicted, *curve["plain"], *(s for _, s in outlook.early), request.required or 1]
+    )
+    return Chart(
+        "Strength against age", Axis("Age", "days", log=True), Axis("Strength", "MPa", span=(0, 1.06 * top)), marks
+    )
+
+
+def nearest_mixes(dataset: Dataset, nearest: pd.DataFrame) -> Listing:
+    """How each was tested and what it reached come first, since the recipe may be wider than the window."""
+    schema, names = dataset.schema, labels(dataset.schema)
+    conditions = [column.name for column in schema.inputs if column.role in CONDITIONS]
+    order = [name for name in dict.fromkeys([*conditions, schema.target, *nearest]) if name in names]
+    frame = nearest[order].rename(columns=names | {schema.target: "Measured"})
+    frame.insert(0, "Nearest", nearest["Nearest"], allow_duplicates=True)
+    if (nearest["Results"] > 1).any():
+        frame.insert(len(conditions) + 2, "Mean of", nearest["Results"], allow_duplicates=True)
+    frame["From"] = [dataset.address(dataset.cell(row)) for row in nearest.index]
+    units = {names[name]: schema[name].unit for name in order} | UNITS
+    return Listing("Nearest tested mixes", frame, units, {"Nearest": "1 is the tested mix most like yours."})
+
+
+def prediction_table(request: Request, answers: pd.DataFrame, rows: Sequence[int], own: pd.DataFrame) -> Listing:
+    """These rows' answers, and then their `own` columns. Columns with nothing to say are left out."""
+    table, target = request.rows.table, request.schema.target
+    frame = answers.rename(columns=str.capitalize)
+    frame.insert(0, "Measured", table[target].to_numpy(float) if target in table else np.nan)
+    if "Chance" in frame:
+        frame["Chance"] = (100 * frame["Chance"]).round().clip(1, 99)
+    frame = frame.iloc[rows]
+    spoken = [name for name in UNITS if name in frame and (name == "Predicted" or frame[name].notna().any())]
+    spoken += [name for name in ("Warning", "Basis") if (frame[name] != "").any()]
+    numbers = pd.DataFrame({"No.": frame.index + 1}, frame.index)
+    shown = numbers.join(frame[spoken])
+    theirs = own.reset_index(drop=True).iloc[rows]
+    theirs.columns = _apart([str(name) for name in own.columns], [*UNITS, *shown])
+    tones = np.select([is_weak(frame), frame["Warning"] != ""], ["error", "warning"], "")
+    return Listing(
+        request.title,
+        shown.join(theirs),
+        UNITS,
+        HELP,
+        tone=lambda row, column: str(tones[row]) if column < shown.shape[1] else "",
+    )
+
+
+def is_weak(answers: pd.DataFrame) -> np.ndarray:
+    return answers.rename(columns=str.lower)["warning"].str.contains(WEAK_LOAD, regex=False).to_numpy(bool)
+
+
+def _apart(names: list[str], taken: list[str]) -> list[str]:
+    """The names, each made different from those before it and from those that are taken."""
+    used = dict.fromkeys(taken)
+    for name in names:
+        while name in used:
+            name += " (yours)"
+        used[name] = None
+    return list(used)[-len(names) :] if names else []
