@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.reading.cells import spelling
-from mixwright.core.data.sheet import Cell, capital, cell_at, letter
+from mixwright.core.data.sheet import Cell, cell_at, letter
 from mixwright.core.data.sifting import IMPOSSIBLE
 from mixwright.gui.plots.data_figures import labels
 from mixwright.gui.plots.listing import Listing
@@ -86,7 +86,7 @@ def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[
 
     def add_excluded(rows: pd.DataFrame, status: str) -> None:
         for row, column, reason in zip(*(rows[name].tolist() for name in ("row", "column", "reason")), strict=True):
-            add(row, None if column < 0 else column, status or capital(reason), f"Not learnt from: {reason}.")
+            add(row, None if column < 0 else column, status or reason.capitalize(), f"Not learnt from: {reason}.")
 
     for address in part.corrections:
         place = cell_at(address)
