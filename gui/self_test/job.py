@@ -30,7 +30,6 @@ def whole_job(folder: Path) -> Iterator[str]:
         user.settle()
         looks.check_icons(window)
         yield f"The window is open, on Qt's {app.platformName()} platform."
-        yield read_the_help(user)
         yield save_the_templates(user, folder)
         yield open_the_example(user)
         yield look_through(user, "Data")
@@ -39,6 +38,7 @@ def whole_job(folder: Path) -> Iterator[str]:
             yield look_through(user, step)
         yield save_and_reopen(user, folder / "study.mxw")
         yield export_everything(user, folder)
+        yield read_the_help(user)
     finally:
         window.state.open(None)
         window.close()
