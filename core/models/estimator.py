@@ -19,6 +19,7 @@ class Network(RegressorMixin, BaseEstimator):
 
     random_state: Any
     most_rows: ClassVar[int] = 20_000  # a network of this size learns nothing more from further rows
+    reach: ClassVar[float] = 0.25  # how far past the tested range an input counts, as a share of that range
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Rows with the same value in `groups` are one mix, and stay together wherever rows are split."""
@@ -49,8 +50,8 @@ class Network(RegressorMixin, BaseEstimator):
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         span = np.ptp(inputs, axis=0)
         arrays = {
-            "lowest": inputs.min(axis=0) - 0.25 * span,
-            "highest": inputs.max(axis=0) + 0.25 * span,
+            "lowest": inputs.min(axis=0) - self.reach * span,
+            "highest": inputs.max(axis=0) + self.reach * span,
             "centre": inputs.mean(axis=0),
             "scale": np.where(span > 0, inputs.std(axis=0), 1.0),
             "target_centre": np.array(target.mean()),
@@ -59,7 +60,7 @@ class Network(RegressorMixin, BaseEstimator):
         rows = np.sort(rng.permutation(len(target))[: self.most_rows])
         scaled = (inputs[rows] - arrays["centre"]) / arrays["scale"]
         wanted = (target[rows] - arrays["target_centre"]) / arrays["target_scale"]
-        return arrays | self._learn(scaled, wanted, mixes[rows], rng)
+        return arrays | self._learn(scaled, wanted, np.unique(mixes[rows], return_inverse=True)[1], rng)
 
     def _learn(self, inputs: np.ndarray, target: np.ndarray, mixes: np.ndarray, rng: np.random.Generator) -> Arrays:
         raise NotImplementedError
@@ -67,3 +68,20 @@ class Network(RegressorMixin, BaseEstimator):
     @staticmethod
     def _output(arrays: Arrays, inputs: Amount) -> Amount:
         raise NotImplementedError
+
+
+def ridge(design: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:
+    """Penalised least squares for designs shaped … × terms × rows."""
+    gram = design @ design.mT + penalty * np.eye(design.shape[-2])
+    return np.linalg.solve(gram, (design @ wanted)[..., None])[..., 0]
+
+
+def with_trend(inputs: Amount, trend: np.ndarray) -> Amount:
+    """Signals × rows: the inputs, then their linear trend."""
+    return np.concatenate([inputs.T, (inputs @ trend)[None]])
+
+
+def some_mixes(mixes: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """A mask of the rows of a random share of the mixes, which are numbered from 0. It leaves at least one out."""
+    count = mixes.max() + 1
+    return (rng.permutation(count) < min(np.ceil(share * count), count - 1))[mixes]

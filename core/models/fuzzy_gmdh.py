@@ -23,7 +23,7 @@ class FuzzySettings(Settings):
         description="The stronger form predicts new mixes better. The published form is the paper's own network, "
         "and uses only the settings marked “published”.",
     )
-    layers: int = Field(120, ge=1, le=500, title="Layers", description="Each fits what the earlier ones left.")
+    layers: int = Field(160, ge=1, le=500, title="Layers", description="Each fits what the earlier ones left.")
     rules: int = Field(3, ge=2, le=8, title="Rules per neuron", description="More let a neuron bend more often.")
     shrinkage: float = Field(
         0.2, ge=0.01, le=1, title="Shrinkage", description="The share of each layer's correction that is kept."
@@ -47,6 +47,10 @@ class FuzzySettings(Settings):
     @property
     def derived(self) -> bool:
         return self.form == "stronger"
+
+    @property
+    def totals(self) -> bool:
+        return self.derived
 
 
 class _Curve:

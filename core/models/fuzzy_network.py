@@ -12,7 +12,7 @@ import numpy as np
 
 from mixwright.core.data.recipe import Amount
 from mixwright.core.models import hoa
-from mixwright.core.models.estimator import Network
+from mixwright.core.models.estimator import Network, ridge, with_trend
 from mixwright.core.models.fuzzy_series import Series, series_output
 from mixwright.core.plain import Arrays
 
@@ -32,9 +32,11 @@ NEURONS_AT_ONCE = 12  # more would leave the processor's cache
 class FuzzyGMDH(Network):
     """`series_inputs` are the columns that mixes of one test series share; see fuzzy_series.py."""
 
+    reach = 0.1
+
     def __init__(
         self,
-        layers: int = 120,
+        layers: int = 160,
         rules: int = 3,
         shrinkage: float = 0.2,
         horses: int = 5,
@@ -53,8 +55,8 @@ class FuzzyGMDH(Network):
         self.random_state = random_state
 
     def _learn(self, inputs: np.ndarray, target: np.ndarray, mixes: np.ndarray, rng: np.random.Generator) -> Arrays:
-        trend = _ridge(inputs.T, target, TREND_RIDGE)
-        signals, output = _signals(inputs, trend).astype(np.float32), inputs @ trend
+        trend = ridge(inputs.T, target, TREND_RIDGE)
+        signals, output = with_trend(inputs, trend).astype(np.float32), inputs @ trend
         series, layers = Series(inputs, mixes, self.series_inputs), []
         for layer in range(self.layers):
             # What the other mixes of a series explain is no part of the trend, so the layers do not chase it.
@@ -64,7 +66,7 @@ class FuzzyGMDH(Network):
             left = (target - explained).astype(np.float32)
             links, rules = self._search(signals, left, rng)
             design = _design(rules, _basis(signals, links)).reshape(-1, len(left))
-            consequents = self.shrinkage * _ridge(design, left, SURVIVORS * NEURON_RIDGE)
+            consequents = self.shrinkage * ridge(design, left, SURVIVORS * NEURON_RIDGE)
             output = output + consequents.astype(np.float32) @ design
             layers.append((links, rules, consequents.reshape(SURVIVORS, self.rules, 3)))
         links, rules, consequents = map(np.concatenate, zip(*layers, strict=True))
@@ -90,7 +92,7 @@ class FuzzyGMDH(Network):
 
     @staticmethod
     def _output(arrays: Arrays, inputs: Amount) -> Amount:
-        signals = _signals(inputs, arrays["trend"])
+        signals = with_trend(inputs, arrays["trend"])
         output = signals[-1] + series_output(arrays, inputs)
         for first in range(0, len(arrays["links"]), NEURONS_AT_ONCE):
             some = slice(first, first + NEURONS_AT_ONCE)
@@ -98,11 +100,6 @@ class FuzzyGMDH(Network):
             firing, lines = _firing(arrays["rules"][some], basis), arrays["consequents"][some] @ basis[:, :3]
             output = output + ((firing * lines).sum(axis=1) / firing.sum(axis=1)).sum(axis=0)
         return output
-
-
-def _signals(inputs: Amount, trend: np.ndarray) -> Amount:
-    """Signals × rows: the inputs, then the trend."""
-    return np.concatenate([inputs.T, (inputs @ trend)[None]])
 
 
 def _basis(signals: Amount, links: np.ndarray) -> Amount:
@@ -129,9 +126,4 @@ def _design(rules: np.ndarray, basis: np.ndarray) -> np.ndarray:
 def _cost(basis: np.ndarray, left: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """The change in the penalised sum of squares that each horse's neuron would bring."""
     design = _design(positions.reshape(*positions.shape[:2], -1, 4).astype(np.float32), basis)
-    return -(_ridge(design, left, NEURON_RIDGE) * (design @ left)).sum(axis=-1)
-
-
-def _ridge(design: np.ndarray, wanted: np.ndarray, penalty: float) -> np.ndarray:
-    gram = design @ design.mT + penalty * np.eye(design.shape[-2])
-    return np.linalg.solve(gram, (design @ wanted)[..., None])[..., 0]
+    return -(ridge(design, left, NEURON_RIDGE) * (design @ left)).sum(axis=-1)
