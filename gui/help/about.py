@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from PySide6.QtCore import qVersion
+from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QWidget
 
@@ -53,7 +53,8 @@ class About(QDialog):
         system = label(f"Python {platform.python_version()}, Qt {qVersion()}, {platform.system()}", "muted")
         self.libraries, self.text, problem = QListWidget(), plain_text("Licence"), Message()
         self.libraries.setAccessibleName("Libraries")
-        self.libraries.setFixedWidth(210)
+        self.libraries.setFixedWidth(230)
+        self.libraries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         notices = row(self.libraries, self.text)
         content = column(
             row(icon, column(self.title, system, spacing=0), STRETCH, spacing=14),
@@ -65,7 +66,7 @@ class About(QDialog):
             grow=notices,
             spacing=10,
         )
-        furnish(self, "About Mixwright", (900, 580), content)
+        furnish(self, "About Mixwright", (940, 600), content)
         worker = Worker(self)
         worker.done.connect(self._list)
         worker.failed.connect(problem.report)

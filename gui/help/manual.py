@@ -29,12 +29,13 @@ class Manual(QDialog):
         self.pages, self.page = read_pages(folder), ""
         self._trail: list[tuple[str, int]] = []  # the pages left behind, and how far down each was read
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents, self.sheet, self.message = QListWidget(wordWrap=True), Sheet(folder), Message()
+        self.contents, self.sheet, self.message = QListWidget(), Sheet(folder), Message()
         self.back_button = button("Back", self._go_back, help="To the page that you came from (Alt+Left)")
         for widget, name in ((self.search, "Search"), (self.contents, "Contents")):
             widget.setAccessibleName(name)
             widget.setFixedWidth(230)
         self.contents.setSpacing(3)
+        self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems([text.strip().partition("\n")[0].lstrip("# ") for text in self.pages.values()])
         page = column(self.message, self.sheet, grow=self.sheet)

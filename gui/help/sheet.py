@@ -2,25 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import (
+    QColor,
     QImage,
     QImageReader,
-    QPalette,
     QResizeEvent,
     QTextBlock,
     QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextFormat,
+    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QTextBrowser
 
 _MARGIN = 20
+_RULE = QColor(128, 128, 128, 80)  # suits light and dark
 
 
 class Sheet(QTextBrowser):
@@ -34,7 +37,7 @@ class Sheet(QTextBrowser):
         self._markdown, font = markdown, self.font()
         font.setPointSizeF(max(font.pointSizeF(), 10.5))
         document = QTextDocument(self, undoRedoEnabled=False, defaultFont=font)
-        document.setMarkdown(markdown)
+        document.setMarkdown(markdown.replace("```\n\n|", "```\n\n&nbsp;\n\n|"))  # Qt garbles a table right after code
         document.setDocumentMargin(_MARGIN)
         for block in _blocks(document):
             self._style(block)
@@ -92,13 +95,18 @@ class Sheet(QTextBrowser):
 
     def _rule(self, table: QTextTable) -> None:
         layout = table.format()
-        layout.setBorder(1)
+        layout.setBorder(0)
         layout.setBorderCollapse(True)
-        layout.setBorderBrush(self.palette().brush(QPalette.ColorRole.Mid))
         layout.setCellPadding(5)
         layout.setTopMargin(6)
         layout.setBottomMargin(6)
         table.setFormat(layout)
+        for cell in starmap(table.cellAt, product(range(table.rows()), range(table.columns()))):
+            ruled = cell.format().toTableCellFormat()
+            ruled.setBottomBorder(1)
+            ruled.setBottomBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+            ruled.setBottomBorderBrush(_RULE)
+            cell.setFormat(ruled)
 
     def _fit_pictures(self, document: QTextDocument) -> None:
         for run in _runs(document):

@@ -79,7 +79,7 @@ def look_through(user: User, step: str) -> str:
 
 def train(user: User) -> str:
     user.visit("Train")
-    page, workers = user.window.page("Train"), set()
+    page, workers = user.window.page("Train"), set[int | None]()
     page.worker.progressed.connect(lambda _: workers.update(child.pid for child in multiprocessing.active_children()))
     user.press(page.train_button)
     results = user.window.state.study.results
