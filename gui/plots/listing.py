@@ -25,6 +25,7 @@ class Listing:
     exact: bool = False  # show numbers as they are, not rounded to what matters in their column
     tone: Callable[[int, int], str] | None = None  # of (row, column): "good", "warning", "error", "muted" or ""
     tip: Callable[[int, int], str] | None = None
+    numeric: frozenset[int] = frozenset()  # columns of text to line up as numbers
 
     def shown(self, units: Units) -> pd.DataFrame:
         """In the user's units, which the headers name."""

@@ -45,7 +45,10 @@ class _Cells(QAbstractTableModel):
         self.order = np.arange(len(self.frame))
         self._columns = [cells.array for _, cells in self.frame.items()]
         self._spellers = [listing.formatter(cells) for _, cells in self.frame.items()]
-        self._alignments = [_RIGHT if dtype.kind in "fiu" else _LEFT for dtype in self.frame.dtypes]
+        self._alignments = [
+            _RIGHT if dtype.kind in "fiu" or n in listing.numeric else _LEFT
+            for n, dtype in enumerate(self.frame.dtypes)
+        ]
         self.endResetModel()
 
     def text(self, row: int, column: int) -> str:
@@ -106,6 +109,8 @@ class _Cells(QAbstractTableModel):
 
 def _two_lines(header: str) -> str:
     """A long header, broken at the space nearest its middle."""
+    if "\n" in header:
+        return header
     spaces = [i for i, letter in enumerate(header) if letter == " "]
     if len(header) <= 12 or not spaces:
         return header
