@@ -22,7 +22,7 @@ class Outlook:
     answers: pd.DataFrame  # at the asked age, and then at 28 days if that is another
     curve: pd.DataFrame  # empty where there is only one age; `is_tested` within the tested ages, `plain` uninformed
     early: Early
-    nearest: pd.DataFrame
+    nearest: pd.DataFrame  # as `Model.nearest_results`, but each mix's result nearest the asked age comes first
 
 
 def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
@@ -42,6 +42,7 @@ def outlook(model: Model, request: Request) -> Outlook:
     if age is None:
         return Outlook(request.answer(model), pd.DataFrame(), (), nearest)
 
+    nearest = nearest.iloc[np.argsort(_age_ranks(nearest, age, mix[age].iloc[0]) > 1, kind="stable")]
     strengths, (lowest, highest, _) = table[model.schema.target], model.ranges.loc[age]
     marked = np.union1d(table[age], [lowest, highest])
     marked = marked[marked > 0]
@@ -55,6 +56,11 @@ def outlook(model: Model, request: Request) -> Outlook:
     curve = answers.iloc[len(table) :].assign(is_tested=(lowest <= ages) & (ages <= highest))
     curve["plain"] = model.strength(points) if early else curve["predicted"]
     return Outlook(answers.iloc[: len(table) - len(early)], curve if len(ages) > 1 else curve[:0], early, nearest)
+
+
+def _age_ranks(nearest: pd.DataFrame, age: str, asked: float) -> np.ndarray:
+    gaps = np.log(nearest[age].clip(lower=0.01) / asked).abs()
+    return gaps.groupby(nearest["Nearest"]).rank(method="first").to_numpy()
 
 
 def _at_ages(model: Model, mix: pd.DataFrame, results: Early) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.training.tested import Tested
 
 STANDARD_AGE = 28.0
+MOST_CANDIDATES = 2000
 
 
 def representative(tested: Tested, count: int) -> pd.DataFrame:
@@ -16,6 +17,23 @@ def representative(tested: Tested, count: int) -> pd.DataFrame:
     by_strength = np.argsort(tested.strength, kind="stable")
     count = min(count, len(by_strength))
     return tested.inputs.iloc[by_strength[((np.arange(count) + 0.5) * len(by_strength) / count).astype(int)]]
+
+
+def miniature(tested: Tested, count: int) -> pd.DataFrame:
+    """At most `count` tested rows, picked one by one so that each input keeps its mean and spread (herding)."""
+    pool = representative(tested, MOST_CANDIDATES)
+    if len(pool) <= count:
+        return pool
+    numbers = pd.get_dummies(pool, dtype=float).assign(**{tested.schema.target: tested.strength[pool.index]})
+    scores = ((numbers - numbers.mean()) / numbers.std()).fillna(0).clip(-4, 4)
+    moments = np.hstack([scores, numbers.rank(pct=True).fillna(0.5) * 12**0.5, scores**2 / 2])
+    moments -= moments.mean(axis=0)
+    sizes, drift, picked = (moments**2).sum(axis=1), np.zeros(moments.shape[1]), []
+    for _ in range(count):
+        picked.append(int(np.argmin(sizes + 2 * moments @ drift)))
+        drift += moments[picked[-1]]
+        sizes[picked[-1]] = np.inf
+    return pool.iloc[picked]
 
 
 def mean_mix(tested: Tested) -> pd.DataFrame:
@@ -46,6 +64,39 @@ def central_mix(tested: Tested, using: Sequence[str] = ()) -> pd.DataFrame:
 
 def age_input(tested: Tested) -> str | None:
     return next((c.name for c in tested.schema.inputs_with(Role.AGE) if c.categories is None), None)
+
+
+def common_ages(tested: Tested, most: int = 8) -> list[float]:
+    """The ages with the most results, youngest first; none where age is no input."""
+    age = age_input(tested)
+    return sorted(tested.table[age].value_counts().index[:most]) if age else []
+
+
+def nearest_ages(tested: Tested, wanted: Sequence[float]) -> list[float]:
+    """The common ages that stand in for those wanted."""
+    ages = common_ages(tested)
+    return sorted({min(ages, key=lambda age: abs(age - each)) for each in wanted if ages})
+
+
+def tested_values(tested: Tested, name: str, count: int) -> np.ndarray:
+    """An input's categories, or `count` steps through its range. Ages are spaced evenly on a log scale."""
+    column, cells = tested.schema[name], tested.table[name]
+    if column.describes in tested.inputs:  # without the material, the cell holds no property
+        cells = cells[tested.table[column.describes] != 0]
+    if column.categories is not None:
+        return cells.value_counts().index.to_numpy(object)
+    if not cells.min() < cells.max():
+        return cells.dropna().to_numpy(float)[:1]
+    space = np.geomspace if column.role is Role.AGE and cells.min() > 0 else np.linspace
+    return space(cells.min(), cells.max(), count)
+
+
+def varying_inputs(tested: Tested) -> list[str]:
+    return [name for name in tested.inputs if len(tested_values(tested, name, 2)) > 1]
+
+
+def copies(row: pd.DataFrame, count: int) -> pd.DataFrame:
+    return row.iloc[np.zeros(count, int)].reset_index(drop=True)
 
 
 def _commonest(cells: pd.Series) -> pd.Series:

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.errors import InputError
-from mixwright.core.insight.reference import representative
+from mixwright.core.insight.reference import miniature, representative
 from mixwright.core.progress import Event, Progress, Step, ignore
 from mixwright.core.training.model import Model
 
-MOST_EXPLAINED = 300  # rows of a beeswarm
+MOST_EXPLAINED = 240  # rows of a beeswarm
 MOST_EXACT = 11  # inputs; each one more doubles the work
 WALKS_FOR_ONE = 20
-HYBRIDS_AT_ONCE = 60_000
+HYBRIDS_AT_ONCE = 30_000
 ROWS_BETWEEN_REPORTS = 8192
 
 
@@ -54,7 +54,7 @@ def explain_tested(model: Model, progress: Progress = ignore) -> Iterator[Shaple
 
 def usual_background(model: Model) -> pd.DataFrame:
     """Fewer rows where the inputs are many, since the work grows with both."""
-    return representative(model.tested, int(np.clip(1200 // len(model.schema.inputs), 25, 100)))
+    return miniature(model.tested, int(np.clip(600 // len(model.schema.inputs), 25, 50)))
 
 
 def shapley_values(

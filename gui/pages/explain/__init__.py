@@ -1,7 +1,5 @@
 """What drives the strength, and how the models reach their numbers."""
 
-from mixwright.gui.pages.page import ResultsPage
+from mixwright.gui.pages.explain.page import ExplainPage
 
-
-class ExplainPage(ResultsPage):
-    pass
+__all__ = ["ExplainPage"]

@@ -1,0 +1,73 @@
+"""Strength as one or two inputs change (paper A, section 4.4)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.substitution import Mixer
+from mixwright.core.errors import InputError
+from mixwright.core.insight.reference import age_input, copies, tested_values
+from mixwright.core.training.model import Model
+
+CURVE_STEPS = 61
+MAP_STEPS = 49
+FEWEST_POSSIBLE = 0.25  # of a map's cells
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Made-up mixes, and what the model says of them."""
+
+    names: tuple[str, ...]  # the inputs that were set
+    axes: tuple[np.ndarray, ...]  # the values that each took
+    start: pd.DataFrame  # the one row from which the mixes were made
+    rule: str  # what else changed
+    mixes: pd.DataFrame  # the first input's values run fastest
+    results: pd.DataFrame  # like `mixes`: predicted, lower and upper in MPa, and `outside` the tested mixes
+
+
+def sweep_input(
+    model: Model, start: pd.DataFrame, name: str, ages: Sequence[float] = (), substitute: bool = True
+) -> Sweep:
+    """One input over its tested range, at each of the ages in turn. Without `substitute`, nothing else changes."""
+    age = age_input(model.tested)
+    if age and age != name and len(ages):
+        start = copies(start, len(ages)).assign(**{age: np.array(ages, float)})
+    return _sweep(model, start, {name: tested_values(model.tested, name, CURVE_STEPS)}, substitute)
+
+
+def map_inputs(
+    model: Model, start: pd.DataFrame, names: tuple[str, str], age: float | None = None, substitute: bool = True
+) -> Sweep:
+    """Two numeric inputs over their tested ranges. A pair of values that no mix can have gets no strength."""
+    if names[0] == names[1]:
+        raise InputError("Choose two different inputs.")
+    if age is not None and (age_name := age_input(model.tested)):
+        start = start.assign(**{age_name: float(age)})
+    return _sweep(model, start, {name: tested_values(model.tested, name, MAP_STEPS) for name in names}, substitute)
+
+
+def _sweep(model: Model, starts: pd.DataFrame, axes: dict[str, np.ndarray], substitute: bool) -> Sweep:
+    starts = starts[list(model.tested.inputs)]
+    rows, *grids = np.meshgrid(np.arange(len(starts)), *reversed(axes.values()), indexing="ij")
+    wanted = {name: grid.ravel() for name, grid in zip(axes, reversed(grids), strict=True)}
+    mixes = starts.iloc[rows.ravel()].reset_index(drop=True)
+    possible = np.ones(len(mixes), bool)
+    if substitute:
+        mixer = Mixer(model.schema, model.tested.inputs)
+        mixes = mixer.substitute_all(mixes, wanted)
+        rule = " ".join(mixer.rule(name, *axes) for name in axes)
+        for name in axes.keys() & mixer.links.keys() if len(axes) > 1 else ():
+            possible &= ~np.asarray(mixer.links[name].disagrees(mixes))
+    else:
+        mixes = mixes.assign(**wanted)
+        rule = "Nothing else changes, so these mixes need not make one cubic metre."
+    if possible.mean() < FEWEST_POSSIBLE:
+        labels = " and ".join(model.schema[name].label for name in axes)
+        raise InputError(f"{labels} cannot be set separately: one follows from the other. Choose another pair.")
+    results = pd.DataFrame(dict(zip(("predicted", "lower", "upper"), model.estimate(mixes), strict=True)))
+    results.loc[~possible] = np.nan
+    results["outside"] = model.is_outside(mixes) | ~possible
+    return Sweep(tuple(axes), tuple(axes.values()), starts.iloc[:1], rule, mixes, results)

@@ -1,0 +1,41 @@
+"""The Explain page: a laboratory's questions first, then the researcher's."""
+
+from functools import partial
+
+import pandas as pd
+
+from mixwright.gui.pages.explain.focus import Focus
+from mixwright.gui.pages.explain.research import Papers, Research
+from mixwright.gui.pages.explain.views import Effects, Errors, OneInput, OneMix, TwoInputs
+from mixwright.gui.pages.page import ResultsPage
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, column, label, row
+from mixwright.gui.widgets.tabs import Tabs
+
+VIEWS = {
+    "What matters": Effects,
+    "Change one input": OneInput,
+    "Change two inputs": TwoInputs,
+    "One mix": OneMix,
+    "Errors": Errors,
+    "Research": Research,
+    "The papers": Papers,
+}
+
+
+class ExplainPage(ResultsPage):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.focus = Focus(self)
+        self.tabs = Tabs({title: partial(view, state, self.focus) for title, view in VIEWS.items()})
+        top = row(label("Explain", "title"), STRETCH, label("Model"), self.focus.model)
+        self.setLayout(column(top, self.tabs, grow=self.tabs))
+
+    def refresh(self) -> None:
+        self.focus.follow(self.state.study)
+
+    def receive(self, request: tuple[str, pd.DataFrame]) -> None:
+        """A model's key, and one mix whose prediction to explain."""
+        self.focus.follow(self.state.study)
+        self.tabs.open("One mix")
+        self.focus.put(*request)

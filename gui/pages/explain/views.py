@@ -1,0 +1,126 @@
+"""The views that a laboratory needs."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from mixwright.core.data.roles import ADDITIONS, Role
+from mixwright.core.insight import reference
+from mixwright.core.insight.batching import USUAL_TOLERANCES
+from mixwright.core.training.tested import Tested
+from mixwright.gui.pages.explain.analysis_view import AnalysisView, Request
+from mixwright.gui.pages.explain.controls import AgeTicks, RowPicker, StartChoice
+from mixwright.gui.pages.explain.focus import Focus
+from mixwright.gui.plots import analyses
+from mixwright.gui.plots.inputs import labels, value_text
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, Choice, label, tip
+
+# What a laboratory is most likely to want to change, first.
+_LEVERS = (
+    Role.RECYCLED_COARSE,
+    Role.RECYCLED_SHARE,
+    Role.ADDITION_SHARE,
+    *ADDITIONS,
+    Role.CEMENT,
+    Role.BINDER,
+)
+_WATER = (Role.WATER, Role.WATER_BINDER, Role.WATER_CEMENT)
+
+
+class Effects(AnalysisView):
+    def __init__(self, state: State, focus: Focus) -> None:
+        super().__init__(state, focus)
+        self.setLayout(self.arrange())
+
+    def request(self) -> Request:
+        return analyses.effects, ()
+
+
+class Errors(Effects):
+    def request(self) -> Request:
+        return analyses.grouped_errors, ()
+
+
+class OneInput(AnalysisView):
+    def __init__(self, state: State, focus: Focus) -> None:
+        super().__init__(state, focus)
+        self.input, self.ages = Choice("Input", on_choice=self.outdate), AgeTicks(self.outdate)
+        self.start = StartChoice(focus, self.outdate)
+        self.setLayout(self.arrange(label("Change"), self.input, label("in"), self.start, self.ages))
+
+    def request(self) -> Request:
+        tested = self.state.study.model().tested
+        _offer_inputs(self.input, tested, reference.varying_inputs(tested), _LEVERS)
+        self.ages.offer(tested, self.state.units)
+        self.ages.setEnabled(self.input.key != reference.age_input(tested))
+        return analyses.one_input, (self.input.key, self.start.chosen(), self.ages.chosen)
+
+
+class TwoInputs(AnalysisView):
+    def __init__(self, state: State, focus: Focus) -> None:
+        super().__init__(state, focus)
+        self.across, self.up, self.age = (Choice(name, on_choice=self.outdate) for name in ("Across", "Up", "Age"))
+        self.start = StartChoice(focus, self.outdate)
+        self.setLayout(
+            self.arrange(label("Change"), self.across, label("and"), self.up, label("in"), self.start, self.age)
+        )
+
+    def request(self) -> Request:
+        tested = self.state.study.model().tested
+        numbers = [name for name in reference.varying_inputs(tested) if tested.schema[name].categories is None]
+        _offer_inputs(self.across, tested, numbers, _LEVERS)
+        _offer_inputs(self.up, tested, [name for name in numbers if name != self.across.key], _WATER)
+        names, age = (self.across.key, self.up.key), reference.age_input(tested)
+        if age:
+            ages = {
+                a: f"at {value_text(tested.schema[age], a, self.state.units)}" for a in reference.common_ages(tested)
+            }
+            usual = reference.nearest_ages(tested, [reference.STANDARD_AGE])[0]
+            self.age.offer(ages, None if self.age.key in ages else usual)
+        self.age.setVisible(age is not None and age not in names)
+        return analyses.two_inputs, (names, self.start.chosen(), self.age.key if age else None)
+
+
+class OneMix(AnalysisView):
+    def __init__(self, state: State, focus: Focus) -> None:
+        super().__init__(state, focus)
+        self.source, self.row = Choice("Mix", on_choice=self.outdate), RowPicker(self.outdate)
+        self.tolerances = {group: self._tolerance(group, usual) for group, usual in USUAL_TOLERANCES.items()}
+        fields = (part for group, field in self.tolerances.items() for part in (label(group), field))
+        self.setLayout(self.arrange(self.source, self.row, STRETCH, label("Batching tolerances:", "muted"), *fields))
+        focus.mix_sent.connect(self._offer_sent)
+
+    def request(self) -> Request:
+        study = self.state.study
+        tested = study.model().tested
+        self._offer_sources()
+        self.row.offer(study.dataset.addresses, lambda: reference.central_mix(tested).index[0])
+        self.row.setVisible(not self.source.key)
+        tolerances = {group: field.value() for group, field in self.tolerances.items()}
+        if self.source.key:
+            return analyses.one_mix, (self.focus.mix, "your mix", tolerances)
+        return analyses.one_mix, (tested.inputs.iloc[[self.row.value()]], self.row.text(), tolerances)
+
+    def _offer_sources(self, is_sent: bool | None = None) -> None:
+        sent = {} if self.focus.mix is None else {True: "Your mix from Predict"}
+        self.source.offer({False: "A tested mix", **sent}, is_sent)
+
+    def _offer_sent(self) -> None:
+        self._offer_sources(is_sent=True)
+
+    def _tolerance(self, group: str, usual: float) -> QDoubleSpinBox:
+        field = QDoubleSpinBox(prefix="± ", suffix=" %", decimals=1, maximum=20, singleStep=0.5, value=usual)
+        field.setKeyboardTracking(False)
+        field.setAccessibleName(f"{group} tolerance")
+        field.setToolTip(
+            tip("Each material of this kind is off by any amount up to this, independently of the others.")
+        )
+        field.valueChanged.connect(self.outdate)
+        return field
+
+
+def _offer_inputs(choice: Choice, tested: Tested, names: Sequence[str], roles: Sequence[Role]) -> None:
+    """The choice stays if it can. Otherwise it becomes the first input with the earliest of these roles."""
+    likely = next((name for role in roles for name in names if tested.schema[name].role is role), None)
+    choice.offer(dict(zip(names, labels(tested.schema, names), strict=True)), None if choice.key in names else likely)

@@ -1,0 +1,52 @@
+"""How figures and tables name an input, its values and a mix."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.roles import Role
+from mixwright.core.data.schema import Column, Schema
+from mixwright.core.data.units import FRACTION
+from mixwright.gui.plots import data_figures
+from mixwright.gui.plots.chart import Axis
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
+
+SERIES_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D5A", "#7570B3")
+
+
+def labels(schema: Schema, names: Iterable[str]) -> list[str]:
+    return list(map(data_figures.labels(schema).__getitem__, names))
+
+
+def input_axis(column: Column, values: np.ndarray) -> Axis:
+    """`values` are the categories in their order on the axis, or the numbers that it must cover."""
+    if column.categories is not None:
+        return Axis(column.label, names=[str(value) for value in values])
+    return Axis(column.label, input_unit(column.unit), log=column.role is Role.AGE and bool((values > 0).all()))
+
+
+def value_text(column: Column, value: Any, units: Units) -> str:
+    if pd.isna(value):
+        return "blank"
+    if column.categories is not None:
+        return str(value)
+    return amount_text([value], input_unit(column.unit), units)
+
+
+def amount_text(ends: Sequence[float], unit: str, units: Units) -> str:
+    """One amount, or the two ends of a range."""
+    shown = dict.fromkeys(units.show(float(end), unit) for end in ends)
+    numbers = "–".join(f"{end:{'.0f' if abs(end) >= 1000 else '.4g'}}" for end in shown)
+    return "1 day" if (numbers, units.name(unit)) == ("1", "days") else f"{numbers} {units.name(unit)}".strip()
+
+
+def mix_listing(title: str, schema: Schema, row: pd.DataFrame, units: Units) -> Listing:
+    amounts = [value_text(schema[name], cells.iloc[0], units) for name, cells in row.items()]
+    return Listing(title, pd.DataFrame({"Input": labels(schema, row), "Value": amounts}))
+
+
+def input_unit(unit: str) -> str:
+    return "" if unit == FRACTION else unit

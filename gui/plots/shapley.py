@@ -1,0 +1,128 @@
+"""Figures of Shapley values."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.schema import Schema
+from mixwright.core.insight.shapley import Shapley
+from mixwright.core.study import Study
+from mixwright.gui.plots.chart import Axis, Bars, Chart, Line, Mark, Points, Scale, Segments, Texts, bars
+from mixwright.gui.plots.inputs import input_axis, labels, value_text
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
+
+MOST_INPUTS = 20
+MOST_STEPS = 14
+RAISES, LOWERS = "#de6a4d", "#3f88c5"
+EFFECT = Axis("Effect on strength", "MPa")
+
+
+def beeswarm(study: Study, shapley: Shapley, units: Units) -> Chart:
+    """Paper B's Figure 9."""
+    names = shapley.importance.index[:MOST_INPUTS]
+    width = float(np.ptp(shapley.values.to_numpy())) or 1
+    marks: list[Mark] = [Line(0, [-0.5, len(names) - 0.5], colour="muted", width=1)]
+    for place, name in enumerate(names):
+        values, shade = shapley.values[name].to_numpy(), _shade(shapley.rows[name])
+        describe = _namer(study, shapley, name, units)
+        marks.append(Points(values, place + _swarm(values, width), shade=shade, size=5, describe=describe))
+    count, total = len(shapley.rows), len(study.dataset.table)
+    note = (
+        f"A dot for each of {count:,} results{f' drawn from {total:,}' * (count < total)}: how far that input "
+        f"moves its prediction from the average of {units.text(shapley.base, 'MPa')}. Grey dots are categories or blanks."
+    )
+    axis, scale = Axis(names=labels(study.dataset.schema, names)), Scale("The input's value", ends=("Low", "High"))
+    return Chart("What moves the strength (Shapley values)", EFFECT, axis, marks, note, scale)
+
+
+def mean_importance(schema: Schema, shapley: Shapley, colour: str) -> Chart:
+    sizes = shapley.importance[:MOST_INPUTS]
+    note = "How far each input moves a prediction on average, up or down."
+    if len(shapley.importance) > MOST_INPUTS:
+        note += f" These are the first {MOST_INPUTS} of {len(shapley.importance)}; the table has them all."
+    mark = bars(np.arange(len(sizes)), sizes, across=True, colour=colour)
+    names = Axis(names=labels(schema, sizes.index))
+    return Chart("Mean importance", Axis("Mean size of the effect", "MPa"), names, [mark], note)
+
+
+def effects_listing(schema: Schema, shapley: Shapley) -> Listing:
+    sizes = shapley.importance
+    values = shapley.values[sizes.index]
+    columns = {"Mean size": sizes, "Most lowering": values.min(), "Most raising": values.max()}
+    frame = pd.DataFrame({"Input": labels(schema, sizes.index), **columns})
+    return Listing("Effect of each input", frame, dict.fromkeys(columns, "MPa"))
+
+
+def dependence(study: Study, shapley: Shapley, name: str, units: Units) -> Chart:
+    column, cells = study.dataset.schema[name], shapley.rows[name]
+    kinds, x = cells.dropna().to_numpy(), cells
+    if column.categories is not None:
+        codes, kinds = pd.factorize(cells.fillna("blank"), sort=True)
+        x = codes + np.linspace(-0.2, 0.2, len(codes))
+    predicted = shapley.predicted
+    points = Points(
+        x,
+        shapley.values[name],
+        shade=(predicted - predicted.min()) / (np.ptp(predicted) or 1),
+        describe=_namer(study, shapley, name, units),
+    )
+    note = "Scatter at one value shows that its effect depends on the other inputs."
+    if blanks := int(pd.isna(x).sum()):
+        note += f" {blanks:,} results in which it is blank are not drawn."
+    scale = Scale("Predicted strength", predicted.min(), max(predicted.max(), predicted.min() + 0.1), "MPa")
+    return Chart(f"The effect of {column.label}", input_axis(column, kinds), EFFECT, [points], note, scale)
+
+
+def waterfall(schema: Schema, shapley: Shapley, title: str, units: Units, is_untested: bool) -> Chart:
+    """From the average prediction to this mix's, the largest effect first."""
+    values, row = shapley.values.iloc[0][shapley.importance.index], shapley.rows.iloc[0]
+    shown = values if len(values) <= MOST_STEPS else values[: MOST_STEPS - 1]
+    steps, names = [*shown], labels(schema, shown.index)
+    amounts = [f" ({value_text(schema[name], row[name], units)})" for name in shown.index]
+    if rest := len(values) - len(shown):
+        steps, names, amounts = [*steps, values[len(shown) :].sum()], [*names, f"{rest} other inputs"], [*amounts, ""]
+    levels = shapley.base + np.cumsum([0, *steps])
+    starts, ends, places = levels[:-1], levels[1:], np.arange(1, len(levels))
+    totals, outer = levels[[0, -1]], [0, len(levels)]
+    decimals = 1 if units.show(1.0, "MPa") < 50 else 0
+    sizes = [f" {units.show(step, 'MPa'):+z,.{decimals}f}{amount}" for step, amount in zip(steps, amounts, strict=True)]
+    marks: list[Mark] = [
+        Segments(levels, np.arange(len(levels)), levels, np.arange(len(levels)) + 1, colour="muted", width=1),
+        *(
+            Bars(starts[some], places[some] - 0.32, ends[some], places[some] + 0.32, colour=colour, name=name)
+            for some, colour, name in ((ends >= starts, RAISES, "Raises"), (ends < starts, LOWERS, "Lowers"))
+        ),
+        Points(totals, outer, colour="ink", size=9),
+        Texts(np.maximum(starts, ends), places, sizes, anchor=(0, 0.5), colour="ink"),
+        Texts(totals, outer, [f"  {units.text(total, 'MPa')}" for total in totals], anchor=(0, 0.5), colour="ink"),
+    ]
+    reach = np.ptp(levels) or 1
+    x = Axis("Strength", "MPa", span=(levels.min() - 0.08 * reach, levels.max() + 0.6 * reach))
+    note = "Each bar is one input's share of the gap between the average tested mix and this one (its Shapley value)."
+    note += "" if shapley.is_exact else " With so many inputs, the shares are estimated by sampling."
+    note += " This mix lies outside the tested ones, so its prediction is uncertain." if is_untested else ""
+    return Chart(title, x, Axis(names=["Average prediction", *names, "Prediction"]), marks, note)
+
+
+def _swarm(values: np.ndarray, width: float) -> np.ndarray:
+    """Offsets that stack crowded dots to either side of their row."""
+    nth = pd.Series(values).groupby(np.round(values / width * 90)).cumcount().to_numpy()
+    layer = (nth + 1) // 2
+    return 0.38 * layer * np.where(nth % 2, 1, -1) / max(layer.max(), 6)
+
+
+def _shade(cells: pd.Series) -> np.ndarray:
+    """By rank among the distinct values, so that a few extreme ones do not use up the colours."""
+    if not pd.api.types.is_numeric_dtype(cells):
+        return np.full(len(cells), np.nan)
+    ranks = cells.rank(method="dense").to_numpy() - 1
+    return ranks / max(cells.nunique() - 1, 1)
+
+
+def _namer(study: Study, shapley: Shapley, name: str, units: Units) -> Callable[[int], str]:
+    column, cells = study.dataset.schema[name], shapley.rows[name]
+    return lambda i: (
+        f"{study.dataset.addresses[cells.index[i]]}: {column.label} = {value_text(column, cells.iloc[i], units)}"
+    )

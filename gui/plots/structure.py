@@ -1,0 +1,113 @@
+"""Diagrams of GMDH and the published Fuzzy GMDH, and ANFIS's membership functions and rules."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.schema import Schema
+from mixwright.core.models.registry import MODELS
+from mixwright.core.models.structure import FuzzySystem, Memberships, Wiring
+from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, Segments, Texts
+from mixwright.gui.plots.data_figures import labels
+from mixwright.gui.plots.inputs import SERIES_COLOURS, input_unit
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
+
+LONGEST_NAME = 28
+
+
+def network_diagram(key: str, schema: Schema, wiring: Wiring) -> Chart:
+    """Paper A's Figure 4."""
+    neurons, first = [neuron for layer in wiring.layers for neuron in layer], len(wiring.inputs)
+    names = _short(schema, wiring.inputs) + wiring.nodes[first:]
+    links = [(source, first + nth) for nth, neuron in enumerate(neurons) for source in neuron.sources]
+    hints = [f"{n.name} = {n.equation}\na: {names[n.sources[0]]}\nb: {names[n.sources[1]]}" for n in neurons]
+    columns = [names[:first], *([neuron.name for neuron in layer] for layer in wiring.layers)]
+    note = "Each neuron has two inputs, and the prediction is the mean of the last layer."
+    note += " Neurons that do not lead to it are left out."
+    return _diagram(key, columns, links, hints, note)
+
+
+def neuron_listing(key: str, schema: Schema, wiring: Wiring) -> Listing:
+    names = _short(schema, wiring.nodes)
+    rows = [(n.name, *(names[source] for source in n.sources), n.equation) for layer in wiring.layers for n in layer]
+    note = "Inputs and outputs are standardised. To calculate with this model, export its Excel calculator."
+    return Listing(
+        f"{MODELS[key].title}: neurons", pd.DataFrame(rows, columns=["Neuron", "a", "b", "Output"]), note=note
+    )
+
+
+def rule_diagram(schema: Schema, system: FuzzySystem, units: Units) -> Chart:
+    """Paper A's Figure 5."""
+    inputs = _short(schema, [each.name for each in system.memberships])
+    rules = [f"Rule {nth}: {units.text(strength, 'MPa')}" for nth, strength in enumerate(system.strengths, 1)]
+    links = [(source, len(inputs) + rule) for source in range(len(inputs)) for rule in range(len(rules))]
+    note = (
+        "Each line is a membership function. A rule is a family of mixes with a linear equation of its own, shown with "
+        "the strength at its centre. The prediction is their mean, weighted by how well the mix fits each."
+    )
+    return _diagram("anfis", [inputs, rules], links, rules, note)
+
+
+def membership_curves(schema: Schema, memberships: Memberships) -> Chart:
+    (name,) = _short(schema, [memberships.name])
+    marks = [
+        Line(memberships.values, degrees, colour=SERIES_COLOURS[rule % len(SERIES_COLOURS)], name=f"Rule {rule + 1}")
+        for rule, degrees in enumerate(memberships.degrees)
+    ]
+    x = Axis(name, input_unit(memberships.unit), log=memberships.is_logarithmic)
+    return Chart(f"Membership functions: {name}", x, Axis("Membership", span=(0, 1.03)), marks)
+
+
+def rule_listing(system: FuzzySystem) -> Listing:
+    titles = {
+        "rule": "Rule",
+        "term": "Term",
+        "centre": "If near",
+        "width": "Within about",
+        "slope": "Then add, per unit",
+    }
+    frame = system.rules.assign(
+        **{name: system.rules[name].map(lambda number: float(f"{number:.4g}")) for name in list(titles)[2:]}
+    )
+    note = f"A rule's equation gives the {system.output}. The numbers are in the SI units that the terms name."
+    return Listing("ANFIS: rules", frame.rename(columns=titles), note=note, exact=True)
+
+
+def _diagram(
+    key: str, columns: Sequence[Sequence[str]], links: Sequence[tuple[int, int]], hints: Sequence[str], note: str
+) -> Chart:
+    """Inputs, then columns of nodes, then the strength. `links` count through all nodes; `hints` skip the inputs."""
+    first, depth = len(columns[0]), len(columns)
+    x = np.concatenate([[place] * len(names) for place, names in enumerate([*columns, [""]])]) / depth
+    y = np.concatenate([-(np.arange(len(names)) + 0.5) / len(names) for names in [*columns, [""]]])
+    last = len(x) - 1
+    starts, ends = np.array([*links, *((node, last) for node in range(last - len(columns[-1]), last))]).T
+    skips = x[ends] - x[starts] > 1.5 / depth
+    colour = MODELS[key].colour
+    marks: list[Mark] = [
+        *(
+            Segments(x[starts[some]], y[starts[some]], x[ends[some]], y[ends[some]], colour=tint, width=1)
+            for some, tint in ((skips, "rule"), (~skips, colour))
+        ),
+        Points(x[:first], y[:first], colour=colour, size=7),
+        Points(x[first:last], y[first:last], colour=colour, describe=hints.__getitem__),
+        Texts(x[:first], y[:first], [f"{_clipped(name)}  " for name in columns[0]], anchor=(1, 0.5), colour="ink"),
+        Texts(
+            x[first:], y[first:], [*(n for names in columns[1:] for n in names), "Strength"], boxed=True, colour="ink"
+        ),
+    ]
+    across, down = Axis(hidden=True, span=(-0.4, 1.08)), Axis(hidden=True, span=(-1, 0))
+    return Chart(f"{MODELS[key].title}: structure", across, down, marks, note, wide=True)
+
+
+def _short(schema: Schema, terms: Sequence[str]) -> list[str]:
+    """Without the units of the inputs."""
+    known = labels(schema)
+    known |= {f"log {name}": f"log {label}" for name, label in known.items()}
+    return [known.get(term, term) for term in terms]
+
+
+def _clipped(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"

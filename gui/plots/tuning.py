@@ -1,0 +1,131 @@
+"""Figures and tables of tuning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.evaluation.comparison import Comparison
+from mixwright.core.insight.tuning_results import AFTER, BEFORE, Stage
+from mixwright.core.models.registry import MODELS
+from mixwright.core.study import Study
+from mixwright.core.training.model import Model
+from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, bars
+from mixwright.gui.plots.listing import Listing
+
+SIDES = {"fitted": "Training", "held_out": "Held-out"}
+ERRORS = {"training_rmse": "Training RMSE", "rmse": "RMSE on new mixes"}
+
+
+def trials_listing(key: str, trials: pd.DataFrame, title: str) -> Listing:
+    """Paper A's Tables 2 and 3, or a model's grid: settings, and the errors that they gave."""
+    titles = {name: ERRORS.get(name) or _setting_title(key, name) for name in trials}
+    frame = trials.rename(columns=titles)
+    for name in set(frame) - set(ERRORS.values()):
+        frame[name] = frame[name].map("{:g}".format) if frame[name].dtype.kind == "f" else frame[name]
+    best = int(np.nanargmin(trials["rmse"]))
+    return Listing(
+        f"{MODELS[key].title}: {title}",
+        frame,
+        dict.fromkeys(ERRORS.values(), "MPa"),
+        note="The lowest error on new mixes is marked.",
+        tone=lambda row, _: "good" if row == best else "",
+    )
+
+
+def sweep_lines(key: str, trials: pd.DataFrame) -> Chart:
+    name = trials.columns[0]
+    marks: list[Mark] = []
+    for (error, title), colour in zip(ERRORS.items(), ("muted", MODELS[key].colour), strict=True):
+        marks += [
+            Line(trials[name], trials[error], colour=colour),
+            Points(trials[name], trials[error], colour=colour, name=title, size=8),
+        ]
+    setting = _setting_title(key, name)
+    note = "Training error falls as a model grows. The right size is where the error on new mixes stops falling."
+    return Chart(f"{MODELS[key].title}: error by {setting.lower()}", Axis(setting), Axis("RMSE", "MPa"), marks, note)
+
+
+def grid_points(model: Model) -> Chart:
+    """Every combination that was tried, under each of its settings' values."""
+    grid, names = model.tuning, []
+    marks: list[Mark] = []
+    for name in (name for name in grid if name != "rmse" and grid[name].nunique() > 1):
+        for value, errors in grid.groupby(name, sort=False)["rmse"]:
+            colour = MODELS[model.key].colour if value == model.settings[name] else "muted"
+            marks.append(Points(errors, len(names), colour=colour, size=7, hollow=colour == "muted"))
+            names.append(f"{_setting_title(model.key, name)} = {_spelt(value)}")
+    note = "A dot for each combination, in the row of each of its settings. Filled rows were chosen."
+    return Chart(f"{model.title}: grid search", Axis(ERRORS["rmse"], "MPa"), Axis(names=names), marks, note)
+
+
+def stages_listing(stages: Sequence[Stage]) -> Listing:
+    """Paper B's Table 3."""
+    rows = []
+    for stage in stages:
+        row = {"Model": MODELS[stage.key].title, "Stage": stage.name}
+        for side, title in SIDES.items():
+            scores = stage.scores(side)
+            row |= {f"{title} RMSE": scores["rmse"], f"{title} R²": scores["r2"]}  # type: ignore[dict-item]
+        rows.append(row)
+    units = {f"{title} RMSE": "MPa" for title in SIDES.values()}
+    note = "Both stages use the comparison's split. Tuning never sees the held-out rows, so it can lose on them."
+    return Listing("Before and after tuning", pd.DataFrame(rows), units, note=note)
+
+
+def stages_bars(stages: Sequence[Stage]) -> Chart:
+    keys = list(dict.fromkeys(stage.key for stage in stages))
+    marks = []
+    for name, shift, colour in ((BEFORE, -0.18, "muted"), (AFTER, 0.18, "accent")):
+        some = [stage for stage in stages if (stage.name == AFTER) == (name == AFTER)]
+        places = np.array([keys.index(stage.key) for stage in some]) + shift
+        errors = [stage.scores("held_out")["rmse"] for stage in some]
+        marks.append(bars(places, errors, width=0.34, across=True, colour=colour, name=name))
+    return Chart("What tuning gains", Axis("Held-out RMSE", "MPa"), Axis(names=[MODELS[k].title for k in keys]), marks)
+
+
+def stage_scatter(study: Study, stage: Stage) -> Chart:
+    """A panel of paper B's Figure 7 or 8."""
+    rows = stage.rows
+    span = (0, 1.04 * rows.max().max())
+
+    def address(point: int) -> str:
+        return study.dataset.addresses[point]
+
+    marks = [
+        Points(
+            rows["measured"], rows["fitted"], colour="muted", name="Training", size=5, hollow=True, describe=address
+        ),
+        Points(rows["measured"], rows["held_out"], colour=MODELS[stage.key].colour, name="Held-out", describe=address),
+        Line(span, span, colour="ink", name="1:1 line", dashed=True, width=1.2),
+    ]
+    note = "R² " + ", ".join(f"{stage.scores(side)['r2']:.2f} on {title.lower()} rows" for side, title in SIDES.items())
+    return Chart(
+        f"{MODELS[stage.key].title}: {stage.name.lower()}",
+        Axis("Measured strength", "MPa", span=span),
+        Axis("Predicted strength", "MPa", span=span),
+        marks,
+        f"{note}.",
+    )
+
+
+def final_settings(comparison: Comparison, keys: Sequence[str]) -> Listing:
+    """Paper B's Table 4."""
+    rows = []
+    for key in keys:
+        model, given = comparison.models[key], comparison.settings.get(key, {})
+        for name, value in model.settings.items():
+            how = "Given" if name in given else "Tuned" if name in model.tuning else "Default"
+            rows.append((model.title, _setting_title(key, name), _spelt(value), how))
+    frame = pd.DataFrame(rows, columns=["Model", "Setting", "Value", "How it was set"])
+    return Listing("Final hyperparameters", frame, note="Those of the final models, which were fitted to all rows.")
+
+
+def _setting_title(key: str, name: str) -> str:
+    return MODELS[key].settings.model_fields[name].title or name
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)

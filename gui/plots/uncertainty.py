@@ -1,0 +1,131 @@
+"""Figures and tables of how far results scatter: Monte Carlo, batching errors, repeated splits, groups of results."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.evaluation.comparison import Comparison
+from mixwright.core.evaluation.metrics import METRICS, Metric
+from mixwright.core.insight.batching import Batches
+from mixwright.core.insight.error_groups import GROUPINGS
+from mixwright.core.insight.monte_carlo import DRAWS
+from mixwright.core.models.registry import MODELS
+from mixwright.gui.plots.chart import Axis, Chart, Mark, Points, Segments, bars, histogram
+from mixwright.gui.plots.inputs import amount_text
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.plots.rankings import by_model
+from mixwright.gui.units import Units
+
+MOST_GROUPS = 20
+FEW_MIXES = 5
+_MONTE_CARLO = {
+    "median": Metric("Median", "The median prediction.", "MPa"),
+    "mad": Metric("MAD", "The mean absolute deviation of the predictions from their median.", "MPa"),
+    "bias": replace(METRICS["bias"], title="Mean error"),
+    "band": Metric("Band", "100 × MAD / median. It is the spread of the predictions, not their error.", "%"),
+}
+
+
+def monte_carlo_listing(spread: pd.DataFrame) -> Listing:
+    note = f"From {DRAWS:,} whole held-out rows, drawn at random."
+    return replace(by_model("Monte Carlo analysis", spread, _MONTE_CARLO), note=note)
+
+
+def monte_carlo_bars(spread: pd.DataFrame) -> Chart:
+    """Paper A's Figure 11."""
+    marks = [
+        bars(i, band, across=True, colour=MODELS[key].colour) for i, (key, band) in enumerate(spread["band"].items())
+    ]
+    note = "The band is the spread of a model's predictions, not their error: a constant would score 0."
+    return Chart("Uncertainty band", Axis("100 × MAD / median", "%"), _models(spread.index), marks, note)
+
+
+def batch_histogram(batches: Batches, colour: str, units: Units) -> Chart:
+    counts = histogram(batches.strengths, colour=colour, name="Simulated batches")
+    planned = Segments(batches.planned, 0, batches.planned, counts.y2.max(), colour="ink", width=2, name="As planned")
+    low, high = (units.text(end, "MPa") for end in batches.nine_in_ten)
+    note = (
+        f"Nine batches in ten fall between {low} and {high}; the standard deviation is "
+        f"{units.text(batches.deviation, 'MPa')}. The model's own error and the scatter of testing come on top."
+    )
+    return Chart(
+        "Spread from batching errors", Axis("Predicted strength", "MPa"), Axis("Batches"), [counts, planned], note
+    )
+
+
+def repeated_splits(comparison: Comparison) -> Chart:
+    metrics, repeats = comparison.metrics, comparison.repeats
+    places = pd.Series(np.arange(len(metrics)), metrics.index)
+
+    def describe(point: int) -> str:
+        return f"Split {repeats['repeat'].iloc[point]}: R² {repeats['r2'].iloc[point]:.2f}"
+
+    marks: list[Mark] = [
+        Segments(metrics["rmse_lowest"], places, metrics["rmse_highest"], places, colour="muted"),
+        Points(
+            repeats["rmse"], places[repeats["model"]], name="A random split", size=8, hollow=True, describe=describe
+        ),
+        Points(metrics["rmse_by_mix"], places, name="On new mixes", colour="#D55E00", size=10),
+    ]
+    note = (
+        "One random split is luck, and leaves other ages of a mix in training. In use, expect the error on new mixes."
+    )
+    title = f"Error over {repeats['repeat'].max()} random splits"
+    return Chart(title, Axis("Held-out RMSE", "MPa"), _models(metrics.index), marks, note)
+
+
+def repeats_listing(comparison: Comparison) -> Listing:
+    meanings = {**METRICS, "rmse": replace(METRICS["rmse"], title="First split")}
+    columns = ["rmse", "rmse_lowest", "rmse_highest", "rmse_by_mix", "r2_lowest", "r2_highest"]
+    return by_model("Random splits beside new mixes", comparison.metrics[columns], meanings)
+
+
+def group_bars(groups: pd.DataFrame, key: str, by: str, units: Units) -> Chart:
+    shown = groups[:MOST_GROUPS]
+    places = np.arange(len(shown))
+    marks = [
+        bars(places, shown["rmse"], across=True, colour=MODELS[key].colour, opacity=0.75, name=METRICS["rmse"].title),
+        Points(shown["bias"], places, colour="ink", size=8, name=METRICS["bias"].title),
+    ]
+    note = "On held-out results. A bias above 0 means that the model overrates the concrete."
+    if by == "measured":
+        note += (
+            " Grouped by what was measured, even a good model seems to overrate weak results and underrate strong ones."
+        )
+    if len(groups) > len(shown):
+        note += f" These are the worst {len(shown)} of {len(groups)}."
+    title = f"Errors by {GROUPINGS[by].lower()}: {MODELS[key].title}"
+    return Chart(title, Axis("Error", "MPa"), Axis(names=_group_names(shown, by, units)), marks, note)
+
+
+def group_listing(groups: pd.DataFrame, by: str, units: Units) -> Listing:
+    errors = {METRICS[name].title: groups[name] for name in ("rmse", "bias")}
+    frame = pd.DataFrame(
+        {
+            GROUPINGS[by]: _group_names(groups, by, units),
+            "Results": groups["results"],
+            "Mixes": groups["mixes"],
+            **errors,
+        }
+    )
+    is_thin = (groups["mixes"] < FEW_MIXES).to_numpy()
+    return Listing(
+        f"Errors by {GROUPINGS[by].lower()}",
+        frame,
+        dict.fromkeys(errors, "MPa"),
+        {METRICS[name].title: METRICS[name].help for name in ("rmse", "bias")},
+        note=f"Grey rows rest on fewer than {FEW_MIXES} mixes." if is_thin.any() else "",
+        tone=lambda row, _: "muted" if is_thin[row] else "",
+    )
+
+
+def _group_names(groups: pd.DataFrame, by: str, units: Units) -> list[str]:
+    if by == "source":
+        return groups["name"].astype(str).tolist()
+    unit = "days" if by == "age" else "MPa"
+    return [amount_text(ends, unit, units) for ends in groups[["lowest", "highest"]].to_numpy().tolist()]
+
+
+def _models(keys: pd.Index) -> Axis:
+    return Axis(names=[MODELS[key].title for key in keys])
