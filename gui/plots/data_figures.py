@@ -48,6 +48,7 @@ def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
     xs, ys = x[:, None] + corners[:, 0], y[:, None] + corners[:, 1]
     sides = (xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:])
     marks.append(Segments(*(side.ravel() for side in sides), colour="#1c2128", width=2 if step == 1 else 1))
+    note = f"{'A frame marks' if len(x) else 'No two columns here have'} |r| > {STRONG_CORRELATION}."
     if len(r) <= MOST_WRITTEN:
         y, x = np.nonzero(np.isfinite(r))
         marks.append(Texts(x, y, [f"{value:z.2f}" for value in r[y, x]], colour="#1c2128"))
@@ -56,8 +57,7 @@ def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
         Axis(names=numbers),
         Axis(names=[f"{name}  {n}" for name, n in zip(names, numbers, strict=True)] if step == 1 else numbers),
         marks,
-        f"A frame marks |r| > {STRONG_CORRELATION}."
-        + " Numbers follow the descriptive statistics' order." * (step > 1),
+        note + " The numbers follow the order of the descriptive statistics." * (step > 1),
         Scale("r", -1, 1, diverging=True),
         wide=True,
     )
@@ -74,11 +74,7 @@ def strong_pairs(schema: Schema, correlations: pd.DataFrame) -> Listing:
     r, names = correlations.to_numpy(), correlations.index.map(labels(schema))
     first, second = np.nonzero(np.triu(_is_strong(r)))
     pairs = pd.DataFrame({"r": r[first, second], "Column": names[first], "Moves with": names[second]})
-    note = (
-        "Predictions can use both columns of a pair, but their separate effects cannot be told apart."
-        if len(pairs)
-        else "None: no two columns move so closely together."
-    )
+    note = "Predictions can use both columns of a pair, but their separate effects cannot be told apart."
     return Listing(
         f"Pairs with |r| > {STRONG_CORRELATION}", pairs.sort_values("r", key=abs, ascending=False), note=note
     )
@@ -89,13 +85,13 @@ def against_strength(dataset: Dataset, name: str) -> Chart:
     if column.categories is None:
         x, axis = cells.to_numpy(float), Axis(column.label, column.unit)
         shown = np.isfinite(x)
-        above = histogram(x)
+        above = histogram(x, opacity=0.55)
     else:
         counts = cells.value_counts().head(8)
         places = counts.index.get_indexer(cells)
         x, shown = places + np.random.default_rng(0).uniform(-0.25, 0.25, len(places)), places >= 0
         axis = Axis(column.label, names=[kind if len(kind) <= 14 else f"{kind[:13]}…" for kind in counts.index])
-        above = bars(np.arange(len(counts)), counts.to_numpy())
+        above = bars(np.arange(len(counts)), counts.to_numpy(), opacity=0.55)
     points = Points(np.where(shown, x, np.nan), strength, describe=lambda row: dataset.addresses[row])
     why = "is unknown or does not apply" if column.categories is None else "is unknown or of a rarer kind"
     return Chart(
@@ -104,7 +100,7 @@ def against_strength(dataset: Dataset, name: str) -> Chart:
         Axis("Strength", "MPa"),
         [points],
         "" if shown.all() else f"{(~shown).sum():,} results are not drawn: there this input {why}.",
-        marginals=(above, histogram(strength[shown], across=True)) if shown.any() else None,
+        marginals=(above, histogram(strength[shown], across=True, opacity=0.55)) if shown.any() else None,
     )
 
 

@@ -48,9 +48,9 @@ def age_curve(outlook: Outlook, request: Request) -> Chart:
     )
 
 
-def nearest_mixes(dataset: Dataset, nearest: pd.DataFrame) -> Listing:
+def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
     """How each was tested and what it reached come first, since the recipe may be wider than the window."""
-    schema, names = dataset.schema, labels(dataset.schema)
+    schema, names, nearest = dataset.schema, labels(dataset.schema), outlook.nearest
     conditions = [column.name for column in schema.inputs if column.role in CONDITIONS]
     order = [name for name in dict.fromkeys([*conditions, schema.target, *nearest]) if name in names]
     frame = nearest[order].rename(columns=names | {schema.target: "Measured"})
@@ -59,7 +59,9 @@ def nearest_mixes(dataset: Dataset, nearest: pd.DataFrame) -> Listing:
         frame.insert(len(conditions) + 2, "Mean of", nearest["Results"], allow_duplicates=True)
     frame["From"] = [dataset.address(dataset.cell(row)) for row in nearest.index]
     units = {names[name]: schema[name].unit for name in order} | UNITS
-    return Listing("Nearest tested mixes", frame, units, {"Nearest": "1 is the tested mix most like yours."})
+    help = {"Nearest": "1 is the tested mix most like yours. Results at other ages follow in grey."}
+    tones = np.where(nearest["Nearest"].duplicated(), "muted", "")
+    return Listing("Nearest tested mixes", frame, units, help, tone=lambda row, _: str(tones[row]))
 
 
 def prediction_table(request: Request, answers: pd.DataFrame, rows: Sequence[int], own: pd.DataFrame) -> Listing:

@@ -77,7 +77,7 @@ class Columns(DatasetView):
         self.unit.setEnabled(len(offered) > 1)
         self.is_input.setChecked(field.is_input)
         self.is_input.setEnabled(self.file.key == 0 and field.role not in (Role.STRENGTH, *DATES))
-        self._reason.setText(field.reason)
+        self._reason.setText(_why(field))
         self.reset_button.setVisible(field.header in options.roles or field.header in options.units)
 
     def _set_target(self) -> None:
@@ -120,6 +120,10 @@ def _inputs(dataset: Dataset, header: str, is_input: bool) -> list[str]:
     return ticked + [name for name in dataset.inputs if all(field.name != name for field in dataset.fields)]
 
 
+def _why(field: Field) -> str:
+    return field.reason or "Recognised by its header."
+
+
 def _listing(dataset: Dataset, number: int) -> Listing:
     part = dataset.parts[number]
     top = part.cells[part.rows[:200]]
@@ -131,7 +135,7 @@ def _listing(dataset: Dataset, number: int) -> Listing:
             "Role": ROLE_TITLES[field.role],
             "Unit": field.unit,
             "Values": "; ".join([*filter(None, dict.fromkeys(map(spelling, top[:, field.position])))][:3])[:22],
-            "Why": field.reason,
+            "Why": _why(field),
         }
         for field in part.fields
     ]

@@ -57,6 +57,10 @@ class Correlations(_PlotAndTable):
 
         return work
 
+    def display(self, prepared: tuple[Chart, Listing]) -> None:
+        super().display(prepared)
+        self.table.setVisible(not prepared[1].frame.empty)
+
 
 class Sources(_PlotAndTable):
     def __init__(self, state: State) -> None:

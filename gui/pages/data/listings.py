@@ -1,18 +1,20 @@
 """The dataset as tables: the file's own cells, and the results that were read from them."""
 
 from dataclasses import dataclass
+from textwrap import wrap
 
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.reading.cells import spelling
+from mixwright.core.data.reading.cells import scan, spelling
 from mixwright.core.data.sheet import Cell, cell_at, letter
 from mixwright.core.data.sifting import IMPOSSIBLE
 from mixwright.gui.plots.data_figures import labels
 from mixwright.gui.plots.listing import Listing
 
 LEADING = 2  # the columns Row and Status come before the file's own
+OF_THE_WHOLE = ("near-copies", "constant", "specimens")  # checks whose cells are only examples
 LEFT_OUT = "Left out"
 _TONES = {"Held back": "error", "Check": "warning", "Corrected": "good", "": ""}  # any other is greyed
 
@@ -45,8 +47,13 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
     learnt = dataset.origins[dataset.origins["part"] == number]
     is_idle = ~np.isin(rows, learnt[["row", "recipe_row"]])
     columns = [field.position for field in part.fields]
-    headers = [f"{letter(field.position)} · {field.header}" for field in part.fields]
-    frame = pd.DataFrame(part.cells[np.ix_(rows, columns)], columns=headers).apply(_as_numbers)
+    headers = [
+        "\n".join(
+            [letter(field.position), *wrap(field.header, 11, max_lines=3, placeholder="…", break_long_words=False)]
+        )
+        for field in part.fields
+    ]
+    frame = pd.DataFrame(part.cells[np.ix_(rows, columns)], columns=headers)
     frame.insert(0, "Row", rows + 1)
     frame.insert(1, "Status", pd.Series(rows).map(statuses).fillna("").astype("str"))
 
@@ -58,7 +65,9 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
         return "muted" if column == 0 or (is_idle[row] and not own) else own
 
     note = "Double-click a cell, or press F2, to correct it. Your file itself is never changed."
-    listing = Listing(part.file, frame, note=note, exact=True, tone=tone, tip=lambda *place: mark(*place)[1])
+    numeric = frozenset(n for n, at in enumerate(columns, LEADING) if scan(part.cells[part.rows[:50], at]).is_numeric)
+    help = {header: field.header for header, field in zip(headers, part.fields, strict=True)}
+    listing = Listing(part.file, frame, {}, help, note, True, tone, lambda *place: mark(*place)[1], numeric)
     return FileCells(listing, number, part.header_row, rows, columns)
 
 
@@ -95,12 +104,7 @@ def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[
     add_excluded(excluded[~excluded["by_user"] & (excluded["reason"] != IMPOSSIBLE)], "")
     for check in sorted(dataset.checks, key=lambda check: check.holds):
         for cell in check.cells:
-            if cell.part == number:
+            if cell.part == number and check.kind not in OF_THE_WHOLE:
                 add(cell.row, cell.column, "Held back" if check.holds else "Check", check.message)
     add_excluded(excluded[excluded["by_user"]], LEFT_OUT)
     return marks
-
-
-def _as_numbers(cells: pd.Series) -> pd.Series:
-    """So that a column of stored numbers lines up on the right."""
-    return cells.astype(float) if pd.api.types.infer_dtype(cells) in ("floating", "mixed-integer-float") else cells

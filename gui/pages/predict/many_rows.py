@@ -9,6 +9,7 @@ import pandas as pd
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar
 
+from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.links import find_links
 from mixwright.core.data.rows import Rows, read_pasted, read_rows
 from mixwright.core.errors import InputError
@@ -26,7 +27,7 @@ from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
 from mixwright.gui.widgets.question import settle
 
-Reader = Callable[..., Rows]  # of a schema and, as keywords, reading options
+Reader = Callable[..., Rows]  # of the Dataset and, as keywords, reading options
 
 
 class ManyRows(ResultsView):
@@ -37,8 +38,7 @@ class ManyRows(ResultsView):
         self._terms = terms
         self._read: Reader | None = None  # of the rows on show
         self._trying: Reader | None = None  # of the rows that will replace them, if they can be read
-        self._rows: Rows | None = None
-        self._fingerprint = ""  # of the data by whose schema they were read
+        self._last: Answered | None = None
         self._seen: tuple[object, ...] = ()
         terms.changed.connect(self.outdate)
         self._work = Newest(self)
@@ -52,7 +52,9 @@ class ManyRows(ResultsView):
         self.export_button = button("Export…", self.export, "primary", help="Your rows, with the predictions appended.")
         self._bar = QProgressBar(maximum=0, textVisible=False)
         self.message, self.list = Message(), PredictionList(state, add_to_report)
-        self._hint, self._small_print = label(kind="lead", wrap=True), label(kind="muted", wrap=True)
+        self._hint, self._small_print = label(wrap=True), label(kind="muted", wrap=True)
+        self._hint.setObjectName("card")
+        self._hint.setMargin(22)
         self._headers = button("Copy the header row", self._copy_headers, "link", help="To paste into a spreadsheet.")
         top = row(self.open_button, self.paste_button, self.untested_button, self._headers, STRETCH, self.export_button)
         layout = column(top, self._bar, self.message, self._hint, self.list, self._small_print, grow=self.list)
@@ -64,10 +66,11 @@ class ManyRows(ResultsView):
         self.outdate()
 
     def load_untested(self) -> None:
-        self.load(self._untested)
+        self.load(lambda dataset: dataset.untested)
 
     def paste(self) -> None:
-        self.load(partial(read_pasted, QGuiApplication.clipboard().text()))
+        text = QGuiApplication.clipboard().text()
+        self.load(lambda dataset, **options: read_pasted(text, dataset.schema, **options))
 
     def export(self) -> None:
         if (answered := self.list.answered) is None:
@@ -103,14 +106,14 @@ class ManyRows(ResultsView):
         if read is None or not is_ready:
             self._work.withdraw()
             return
-        is_read = read is self._read and self._fingerprint == model.fingerprint
-        rows = self.state.study.dataset.untested if read == self._untested else self._rows if is_read else None
+        dataset, last = self.state.study.dataset, self._last
+        known = last.request.rows if last and last.dataset is dataset and not self._trying else None
         request = self._terms.request("", Rows.of(pd.DataFrame()))
-        self._work.ask(partial(_answer, model, request, (lambda _: rows) if rows else read))
+        self._work.ask(lambda: _answer(model, request, known or _checked(read(dataset), dataset), dataset))
 
     def _display(self, answered: Answered) -> None:
         self._read, self._trying = self._trying or self._read, None
-        self._rows, self._fingerprint = answered.as_read, answered.fingerprint
+        self._last = answered
         self._show(answered)
 
     def _fail(self, error: BaseException) -> None:
@@ -131,22 +134,21 @@ class ManyRows(ResultsView):
         for each in (self._hint, self._headers):
             each.setVisible(answered is None and not is_busy)
 
-    def _untested(self, schema: object) -> Rows:
-        return self.state.study.dataset.untested
-
     def _open(self) -> None:
         if path := files.ask_to_open(self, self.state, "Mixes to predict"):
             self.state.files_read.add(path)
-            self.load(partial(read_rows, path))
+            self.load(lambda dataset, **options: read_rows(path, dataset.schema, **options))
 
     def _copy_headers(self) -> None:
         QGuiApplication.clipboard().setText(as_text(pd.DataFrame(columns=self.state.study.dataset.inputs)))
 
 
-def _answer(model: Model, terms: Request, read: Reader) -> Answered:
-    rows = read(model.schema)
+def _checked(rows: Rows, dataset: Dataset) -> Rows:
     if not len(rows.table):
-        raise InputError(f"{rows.name}: there are no rows to predict.")
-    checked = with_disagreements(rows, model.schema, find_links(model.schema, model.tested.inputs))
-    request = replace(terms, title=rows.name, rows=checked)
-    return Answered.of(request, request.answer(model), rows, model.fingerprint)
+        raise InputError(f"{rows.name}: There are no rows to predict.")
+    return with_disagreements(rows, dataset.schema, find_links(dataset.schema, dataset.table))
+
+
+def _answer(model: Model, terms: Request, rows: Rows, dataset: Dataset) -> Answered:
+    request = replace(terms, title=rows.name, rows=rows)
+    return Answered.of(request, request.answer(model), dataset)

@@ -53,6 +53,7 @@ class MixForm(QWidget):
         grid.setContentsMargins(0, 0, 6, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(3, 1)
+        grid.setColumnMinimumWidth(2, 48)
         groups = {title: self._schema.inputs_with(*roles) for title, roles in GROUPS.items()}
         grouped = [column for columns in groups.values() for column in columns]
         groups["Properties"] = [column for column in self._schema.inputs if column not in grouped]

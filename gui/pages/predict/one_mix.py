@@ -34,13 +34,12 @@ class OneMix(ResultsView):
         self.form: MixForm | None = None
         self._to_load: pd.DataFrame | None = None
         self._seen: tuple[object, ...] = ()
-        self._nearest = pd.Index([])
         terms.changed.connect(self.outdate)
         self._blanks, self._answers = Newest(self), Newest(self)
         self._blanks.done.connect(self._build_form)
         self._answers.done.connect(self._display)
         self._patience = QTimer(self, singleShot=True, interval=PATIENCE)
-        self._patience.timeout.connect(self._clear)
+        self._patience.timeout.connect(self._wait)
 
         self._origin = label(kind="muted")
         self._area = QScrollArea(widgetResizable=True)
@@ -50,6 +49,7 @@ class OneMix(ResultsView):
         self.early = EarlyResults(state)
         self.early.edited.connect(self._predict)
         left = panel(column(row(self._origin, STRETCH, self.restart_button), self._area, self.early, grow=self._area))
+        left.layout().addStretch(0)  # type: ignore[union-attr]
         left.setFixedWidth(410)
 
         self.cards = AnswerCard(), AnswerCard()
@@ -106,6 +106,7 @@ class OneMix(ResultsView):
         else:
             self._restart()
         self._area.setWidget(self.form)
+        self._area.setMaximumHeight(self.form.sizeHint().height() + 10)
         self.form.edited.connect(self._predict)
         self.form.edited.connect(self._origin.clear)
         fields = [each for each in self.form.findChildren(QWidget) if each.parent() is self.form]
@@ -146,11 +147,15 @@ class OneMix(ResultsView):
 
         def work() -> tuple[object, ...]:
             found = outlook(model, request)
-            return request, found, nearest_mixes(dataset, found.nearest)
+            return request, found, nearest_mixes(dataset, found)
 
         self._answers.ask(work)
         if not self._patience.isActive():
             self._patience.start()
+
+    def _wait(self) -> None:
+        for card in self.cards:
+            card.clear("…")
 
     def _clear(self) -> None:
         for card in self.cards:
@@ -177,7 +182,6 @@ class OneMix(ResultsView):
         self.plot.setVisible(not found.curve.empty)
         if not found.curve.empty:
             self.plot.display(age_curve(found, request))
-        self._nearest = found.nearest.index
         self.nearest.display(nearest)
         self._details.show()
 
@@ -187,7 +191,7 @@ class OneMix(ResultsView):
 
     def _show_row(self, rows: list[int]) -> None:
         if rows:
-            self.state.page_wanted.emit("Data", int(self._nearest[rows[0]]))
+            self.state.page_wanted.emit("Data", int(self.nearest.listing.frame.index[rows[0]]))
 
 
 def _inputs(form: MixForm) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from mixwright.core.data.rows import Rows
+from mixwright.core.data.dataset import Dataset
 from mixwright.core.training.request import Request
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.predictions import is_weak, prediction_table
@@ -22,19 +22,18 @@ WEAK = "Weak loads"
 class Answered:
     request: Request
     answers: pd.DataFrame
-    as_read: Rows
-    fingerprint: str
+    dataset: Dataset  # by whose columns the rows were read
     views: dict[str, Listing]  # all rows, and each kind of row that there is
 
     @classmethod
-    def of(cls, request: Request, answers: pd.DataFrame, as_read: Rows, fingerprint: str) -> "Answered":
+    def of(cls, request: Request, answers: pd.DataFrame, dataset: Dataset) -> "Answered":
         kinds = {
             "All rows": np.ones(len(answers), bool),
             WEAK: is_weak(answers),
             "With a warning": answers["warning"] != "",
             "Not predicted": answers["predicted"].isna(),
             "Updated from measured results": answers["basis"] != "",
-            "Less likely than not to reach it": answers.get("chance", np.ones(len(answers))) < 0.5,
+            "Likely below the required strength": answers.get("chance", np.ones(len(answers))) < 0.5,
         }
         own = request.rows.original.infer_objects()
         views = {
@@ -42,7 +41,7 @@ class Answered:
             for title, rows in kinds.items()
             if rows.any()
         }
-        return cls(request, answers, as_read, fingerprint, views)
+        return cls(request, answers, dataset, views)
 
     @property
     def summary(self) -> str:
@@ -71,9 +70,9 @@ class PredictionList(QWidget):
         if answered:
             is_doubted = "With a warning" in answered.views
             self.summary.say(
-                answered.summary, "error" if WEAK in answered.views else "warning" if is_doubted else "good"
+                answered.summary, "error" if WEAK in answered.views else "warning" if is_doubted else "info"
             )
-            self.notes_button.setVisible(bool(answered.as_read.notes))
+            self.notes_button.setVisible(bool(answered.request.rows.notes))
             self.view.offer({title: title for title in answered.views})
             self._list()
 
@@ -100,6 +99,8 @@ class PredictionList(QWidget):
 
     def _show_notes(self) -> None:
         if self.answered:
-            notes = QPlainTextEdit(readOnly=True, plainText="\n".join(f"•  {n}" for n in self.answered.as_read.notes))
+            notes = QPlainTextEdit(
+                readOnly=True, plainText="\n".join(f"•  {n}" for n in self.answered.request.rows.notes)
+            )
             notes.setMinimumSize(620, 260)
             confirm_dialog(self, "How the rows were read", column(notes))
