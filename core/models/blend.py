@@ -26,8 +26,8 @@ def combine(fitted: Mapping[str, Arrays], held_out: pd.DataFrame) -> Arrays:
     """
     process, boosting, measured = (held_out[name].to_numpy(float) for name in (*MEMBERS, "measured"))
     gap, error = boosting - process, measured - process
-    doubt = CAUTION * np.mean(error**2) if len(error) else 0.0
-    share = np.clip((gap @ error + doubt * USUAL_SHARE) / (gap @ gap + doubt), 0, 1) if doubt else USUAL_SHARE
+    doubt = CAUTION * (error @ error) / max(len(error), 1)
+    share = np.clip((gap @ error + doubt * USUAL_SHARE) / (gap @ gap + doubt), 0, 1) if gap.any() else USUAL_SHARE
     members = {f"{key}/{name}": array for key in MEMBERS for name, array in fitted[key].items()}
     return members | {"weights": np.array([1 - share, share])}
 

@@ -16,10 +16,13 @@ from mixwright.core.models.growth import CONCRETE_AWARE, DerivedSettings, column
 from mixwright.core.models.learner import Numbers, learner
 from mixwright.core.plain import Arrays
 
-MOST_FOR_KERNEL = 2000  # cells
-MOST_EXACT = 3000
+# In cells, each a distinct recipe and age.
+MOST_FOR_KERNEL = 2000
+MOST_EXACT = 6000  # their covariance takes 300 MB
 BASIS = 1500
 MOST_CELLS = 40_000
+BATCH = 400
+MOST_RECIPES = 2500  # in an exact fit, since each one slows every prediction
 
 
 class GaussianProcessSettings(DerivedSettings):
@@ -48,12 +51,12 @@ class GaussianProcess(Network):
     def _learn(self, inputs: np.ndarray, target: np.ndarray, mixes: np.ndarray, rng: np.random.Generator) -> Arrays:
         is_age = (np.arange(inputs.shape[1]) == self.age_column).astype(float)
         cells = Cells.of(inputs * (1 - is_age), inputs @ is_age, target, mixes)
-        kernel = learn_kernel(cells.sample(MOST_FOR_KERNEL, rng), self.leading_columns, self.steps)
-        if len(cells) <= MOST_EXACT:
+        kernel = learn_kernel(cells.sample(MOST_FOR_KERNEL, rng, whole_recipes=True), self.leading_columns, self.steps)
+        if len(cells) <= MOST_EXACT and len(cells.recipes) <= MOST_RECIPES:
             basis, coefficients = cells, _solve_exactly(kernel, cells)
         else:
-            basis = cells.sample(BASIS, rng)
-            coefficients = _solve_through(basis, kernel, cells.sample(MOST_CELLS, rng))
+            basis = cells.sample(BASIS, rng, whole_recipes=False)
+            coefficients = _solve_through(basis, kernel, cells.sample(MOST_CELLS, rng, whole_recipes=False))
         loads = basis.by_recipe @ (coefficients[:, None] * basis.by_knot)
         return {
             "is_age": is_age,
@@ -87,7 +90,10 @@ def _curve(arrays: Arrays, recipes: Amount) -> Amount:
 
 
 def _solve_exactly(kernel: Kernel, cells: Cells) -> np.ndarray:
-    covariance = kernel.covariance(cells, cells)
+    covariance = np.zeros((len(cells), len(cells)))
+    for rows in cells.batches(BATCH):  # one triangle is enough
+        later = np.arange(rows[0], len(cells))
+        covariance[rows, rows[0] :] = kernel.covariance(cells.only(rows), cells.only(later))
     covariance[np.diag_indices(len(cells))] += kernel.noise_of(cells)
     return cho_solve(cho_factor(covariance.T, lower=True, overwrite_a=True), cells.mean)
 
@@ -95,7 +101,7 @@ def _solve_exactly(kernel: Kernel, cells: Cells) -> np.ndarray:
 def _solve_through(basis: Cells, kernel: Kernel, cells: Cells) -> np.ndarray:
     """The subset of regressors: all cells inform the coefficients of the few in `basis`."""
     gram, moment = kernel.covariance(basis, basis) + JITTER * np.eye(len(basis)), np.zeros(len(basis))
-    for some in map(cells.only, np.array_split(np.arange(len(cells)), len(cells) // len(basis))):
+    for some in map(cells.only, cells.batches(BATCH)):
         scale = kernel.noise_of(some) ** -0.5
         design = kernel.covariance(some, basis) * scale[:, None]
         gram += design.T @ design
@@ -118,5 +124,6 @@ SPEC = growing(
         family=CONCRETE_AWARE,
         colour="#009E73",
         settings=GaussianProcessSettings,
+        effort=0.6,
     )
 )

@@ -41,17 +41,21 @@ class Cells:
         rest = (self.age, self.mix, self.mean, self.count)
         return Cells(self.recipes[used], self.knots, recipe, *(field[cells] for field in rest))
 
-    def sample(self, most: int, rng: np.random.Generator) -> "Cells":
-        """Whole recipes, from each mix in turn, so that a plant's daily mixes cannot crowd out its rare ones."""
+    def batches(self, most: int) -> list[np.ndarray]:
+        return np.split(np.arange(len(self)), range(most, len(self), most))
+
+    def sample(self, most: int, rng: np.random.Generator, *, whole_recipes: bool) -> "Cells":
+        """Cells or recipes from each mix in turn, so that a plant's daily mixes cannot crowd out its rare ones."""
         if len(self) <= most:
             return self
-        mix = np.empty(len(self.recipes), int)
-        mix[self.recipe] = self.mix
-        luck = rng.random(len(mix))
+        _, first, unit = np.unique(
+            self.recipe if whole_recipes else np.arange(len(self)), return_index=True, return_inverse=True
+        )
+        mix, luck = self.mix[first], rng.random(len(first))
         order = np.lexsort((luck, mix))
-        turn = np.empty(len(mix))
-        turn[order] = np.arange(len(mix)) - np.searchsorted(mix[order], mix[order])
-        return self.only(np.lexsort((rng.random(len(self)), luck[self.recipe], turn[self.recipe]))[:most])
+        turn = np.empty(len(first))
+        turn[order] = np.arange(len(first)) - np.searchsorted(mix[order], mix[order])
+        return self.only(np.lexsort((rng.random(len(self)), rng.random(len(first))[unit], turn[unit]))[:most])
 
     def neighbourhoods(self, most: int) -> list["Cells"]:
         """Blocks of like recipes, of about `most` cells at most, cut across the direction of widest spread."""

@@ -42,5 +42,6 @@ SPEC = growing(
         family=CONCRETE_AWARE,
         colour="#CC79A7",
         settings=BoostingSettings,
+        effort=0.4,
     )
 )

@@ -39,11 +39,11 @@ def growing(spec: ModelSpec) -> ModelSpec:
         return spec.fit(examples, settings) | {"tested_ages": np.sort(known)[[0, -1]] if len(known) else known}
 
     def predict(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> np.ndarray:
-        return spec.predict(arrays, schema, table) * np.asarray(_beyond(arrays, _ages(schema, table)))
+        return np.asarray(_grown(arrays, spec.predict(arrays, schema, table), _ages(schema, table)))
 
     def formula(arrays: Arrays, schema: Schema, values: Mapping[str, Amount]) -> Amount:
         assert spec.formula
-        return spec.formula(arrays, schema, values) * _beyond(arrays, _ages(schema, values))
+        return _grown(arrays, spec.formula(arrays, schema, values), _ages(schema, values))
 
     return replace(spec, fit=fit, predict=predict, formula=spec.formula and formula)
 
@@ -52,10 +52,11 @@ def _ages(schema: Schema, values: Mapping[str, Amount]) -> Amount | None:
     return next((values[column.name] for column in schema.inputs_with(Role.AGE) if column.categories is None), None)
 
 
-def _beyond(arrays: Arrays, age: Amount | None) -> Amount:
-    """Strength at this age over strength at the nearest tested one."""
+def _grown(arrays: Arrays, strength: Amount, age: Amount | None) -> Amount:
+    """The strength at this age, from that at the nearest tested one."""
     if age is None or not len(arrays["tested_ages"]):
-        return 1.0
+        return strength
     youngest, oldest = np.maximum(arrays["tested_ages"], YOUNGEST_AGE).tolist()
     age = np.maximum(np.where(np.isnan(age), youngest, age), YOUNGEST_AGE)
-    return np.exp(HARDENING * (np.sqrt(28 / np.clip(age, youngest, oldest)) - np.sqrt(28 / age)))
+    growth = np.exp(HARDENING * (np.sqrt(28 / np.clip(age, youngest, oldest)) - np.sqrt(28 / age)))
+    return np.minimum(strength * growth, arrays["ceiling"].item())
