@@ -38,6 +38,12 @@ def correlations(dataset: Dataset) -> pd.DataFrame:
     return numbers(dataset).corr()
 
 
+def pair_counts(dataset: Dataset) -> pd.DataFrame:
+    """The number of rows behind each of the `correlations`."""
+    known = numbers(dataset).notna().astype(float)
+    return (known.T @ known).astype(int)
+
+
 def rows_per_source(dataset: Dataset) -> pd.Series:
     """Results per source, most first; empty where the data names no sources."""
     source = dataset.schema.name_of(Role.SOURCE)

@@ -26,6 +26,7 @@ class Listing:
     tone: Callable[[int, int], str] | None = None  # of (row, column): "good", "warning", "error", "muted" or ""
     tip: Callable[[int, int], str] | None = None
     numeric: frozenset[int] = frozenset()  # columns of text to line up as numbers
+    spreads: frozenset[str] = frozenset()  # PER_ROW columns of differences: 10 °C more is 18 °F more, not 50
 
     def shown(self, units: Units) -> pd.DataFrame:
         """In the user's units, which the headers name."""
@@ -34,6 +35,7 @@ class Listing:
             unit = self.units.get(name, "")
             if unit == PER_ROW:
                 frame[name] = [units.show(*pair) for pair in zip(self.frame[name], self.frame["Unit"], strict=True)]
+                frame[name] -= [units.show(0, own) if name in self.spreads else 0 for own in self.frame["Unit"]]
                 frame["Unit"] = self.frame["Unit"].map(units.name)
             elif unit and pd.api.types.is_numeric_dtype(frame[name]):
                 frame[name] = units.show(frame[name].to_numpy(), unit)
@@ -42,6 +44,8 @@ class Listing:
 
     def formatter(self, column: pd.Series) -> Callable[[Any], str]:
         """How the cells of one shown column are spelt."""
+        if self.units.get(column.name) == PER_ROW and not self.exact:
+            return lambda cell: _spelt(cell, _decimals(np.array([cell], float)))
         decimals = None if self.exact or column.dtype.kind != "f" else _decimals(column.to_numpy())
         return lambda cell: _spelt(cell, decimals)
 
@@ -51,7 +55,7 @@ def _decimals(values: np.ndarray) -> int:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)][:1000])
     if (sizes == sizes.round()).all():
         return 0
-    return int(np.clip(2 - np.floor(np.log10(np.median(sizes))), 1 if sizes.min() < 1000 else 0, 3))
+    return int(np.clip(2 - np.floor(np.log10(np.median(sizes))), 1 if np.median(sizes) < 1000 else 0, 3))
 
 
 def _spelt(cell: Any, decimals: int | None) -> str:
