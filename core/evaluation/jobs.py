@@ -13,7 +13,6 @@ from mixwright.core.training.threads import one_thread
 from mixwright.core.training.train import combine, parts_of
 
 MOST_INSTANT_ROWS = 5000
-INSTANT = ("abrams", "aci-209", "gholampour", "abdollahzadeh")
 
 
 @dataclass(frozen=True)
@@ -26,17 +25,26 @@ class FitName:
 
 
 def make_jobs(plan: Plan, settings: Mapping[str, Given]) -> dict[FitName | str, Job]:
-    """For the models that `settings` names, in the order in which to do them. A model's own job has its key as name."""
+    """For the models that `settings` names. A model's own job has its key as its name.
+
+    Quick models go first, so that results flow from the start. Ahead of them goes one fit of the first model asked
+    for: by default the horse herd's, which the window draws live.
+    """
     members = {member for key in settings for member in MODELS[key].members}
     is_small = len(plan.trial.tested.table) <= MOST_INSTANT_ROWS
     jobs: dict[FitName | str, Job] = {}
-    for key in settings:
+    for key in sorted(settings, key=_effort):
         parts = parts_of(key, settings[key])
         names = [FitName(part, tuple(sorted(parts[part].items())), split) for part in parts for split in plan.splits]
-        is_instant = is_small and key in INSTANT
+        is_instant = is_small and _effort(key) == 0
         jobs |= {name: Job(_fit, (name, name.key in members), is_instant=is_instant) for name in names}
         jobs[key] = Job(_evaluate, (key,), tuple(names), is_instant)
-    return jobs
+    opening = jobs[next(iter(settings))].needs[0]
+    return {opening: jobs[opening]} | jobs
+
+
+def _effort(key: str) -> float:
+    return max(MODELS[part].effort for part in MODELS[key].members or [key])
 
 
 def _fit(plan: Plan, name: FitName, is_member: bool, progress: Progress) -> Fit:

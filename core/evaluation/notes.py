@@ -18,14 +18,12 @@ def validation_notes(plan: Plan) -> tuple[str, ...]:
     if VALIDATIONS[plan.validation].is_random:
         notes.append(f"{FLATTERS} Intervals are still calibrated on held-out mixes.")
     if tested.mix_count < FEW_MIXES:
-        notes.append(
-            f"With only {tested.mix_count} mixes, each was left out in turn. The errors, and the ranking, are uncertain."
-        )
+        notes.append(f"With only {tested.mix_count} mixes, each was left out in turn, and the ranking is uncertain.")
     if (share := _near_copy_share(tested, plan.trial.by_mix)) >= WORTH_SAYING:
         notes.append(
             f"{100 * share:.0f} % of the mixes have a near-copy in another fold, with every amount within "
-            f"{100 * NEAR_COPY:.0f} %, so the error on a really new mix may be larger. If they are loads of one design, "
-            "add a column of mix codes."
+            f"{100 * NEAR_COPY:.0f} %, so the error on a really new mix may be larger. If they are loads of one "
+            "design, add a column of mix codes."
         )
     return tuple(notes)
 

@@ -80,11 +80,11 @@ class Curves:
 
 
 def nearest_anchors(pools: np.ndarray, ages: np.ndarray, anchors: pd.DataFrame) -> pd.DataFrame:
-    """For each row, the anchor of its pool that is nearest in log age, with that distance as `gap`."""
+    """For each row, the anchor of its pool that is nearest in log age."""
     rows = pd.DataFrame({"pool": pools, "asked": np.log(ages)}).sort_values("asked")
     tested = anchors.assign(log_age=np.log(anchors["true_age"])).sort_values("log_age")
     found = pd.merge_asof(rows, tested, left_on="asked", right_on="log_age", by="pool", direction="nearest")
-    return found.assign(gap=(found["asked"] - found["log_age"]).abs()).set_axis(rows.index).sort_index()
+    return found.set_axis(rows.index).sort_index()
 
 
 def _merge(forecasts: np.ndarray, age_ratios: np.ndarray, curve: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ A line weighs the model's own gain against the usual one. Extra trees then learn
 and the early result, which together often betray the cement.
 """
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Self
 
 import numpy as np
@@ -24,6 +24,11 @@ MOST_PAIRS = 3000
 MOST_AGES = 8  # of one load
 TREES = 64
 BAG = 0.75  # of the mixes, per tree; the trees that lack a mix give its held-out error
+
+
+def hardening(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """Roughly the strength gained between two ages, where that from 7 to 28 days is 1."""
+    return (start**-0.3 - end**-0.3) / (7**-0.3 - 28**-0.3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,19 +52,20 @@ class Steps:
 
     @property
     def distances(self) -> np.ndarray:
-        return np.column_stack([self.thinness, np.abs(np.log(self.age / self.known_age))])
+        return np.column_stack([self.thinness, np.abs(hardening(self.known_age, self.age))])
 
     @property
     def terms(self) -> np.ndarray:
-        usual = np.sqrt(self.known) * (self.known_age**-0.3 - self.age**-0.3)
+        usual = np.sqrt(self.known) * hardening(self.known_age, self.age)
         return np.column_stack([self.predicted - self.known_predicted, self.known - self.known_predicted, usual])
 
 
 @dataclass(frozen=True, eq=False)
 class Gain:
     weights: Array = field(default_factory=PRIOR_WEIGHTS.copy)
-    forest: Arrays = field(default_factory=dict)  # empty where trees do not help
-    calibration: Calibration | None = None
+    forest: Arrays = field(default_factory=dict)  # empty where there are no trees
+    later: Calibration | None = None  # of forecasts for ages after the result
+    earlier: Calibration | None = None
 
     def forecast(self, steps: Steps, schema: Schema, table: pd.DataFrame) -> np.ndarray:
         strength = _line(steps, self.weights)
@@ -95,8 +101,8 @@ class Lessons:
         steps = Steps(*known, ages[end], errors.predicted[end], errors.distances[end], end)
         return cls(steps, errors.measured[end], errors.groups[end])
 
-    def forward(self) -> Self:
-        rows = self.steps.is_forward
+    def towards(self, later: bool) -> Self:
+        rows = self.steps.is_forward == later
         return type(self)(self.steps[rows], self.measured[rows], self.groups[rows])
 
     def calibrate(self, forecasts: np.ndarray) -> Calibration | None:
@@ -105,19 +111,20 @@ class Lessons:
 
 def learn_line(lessons: Lessons) -> Gain:
     """Least squares, drawn towards the prior weights."""
-    ahead = lessons.forward()
+    ahead = lessons.towards(later=True)
     if not (mixes := len(np.unique(ahead.groups))):
         return Gain()
     terms = ahead.steps.terms
     misses = ahead.measured - ahead.steps.known - terms @ PRIOR_WEIGHTS
     stiffness = np.diag((terms**2).sum(axis=0) + 1e-9) * PRIOR_MIXES / mixes
     weights = PRIOR_WEIGHTS + np.linalg.solve(terms.T @ terms + stiffness, terms.T @ misses)
-    return Gain(weights, {}, lessons.calibrate(_line(lessons.steps, weights)))
+    later, earlier = (part.calibrate(_line(part.steps, weights)) for part in (ahead, lessons.towards(later=False)))
+    return Gain(weights, {}, later, earlier)
 
 
 def add_forest(line: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
-    """The line with trees, if they lower its error on the mixes that they did not see."""
-    ahead = lessons.forward()
+    """The line with trees, calibrated on the mixes that each tree did not see."""
+    ahead = lessons.towards(later=True)
     mixes, mix = np.unique(ahead.groups, return_inverse=True)
     if len(mixes) < 2 * FEWEST_GROUPS:
         return line
@@ -136,11 +143,7 @@ def add_forest(line: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     ]
     answers = np.array([tree.predict(clues, check_input=False) for tree in trees])
     second = _corrected(ahead.steps, first, (answers * ~bags).sum(axis=0) / np.maximum((~bags).sum(axis=0), 1))
-    if ((second - ahead.measured) ** 2).sum() >= ((first - ahead.measured) ** 2).sum():
-        return line
-    forecasts = _line(lessons.steps, line.weights)
-    forecasts[lessons.steps.is_forward] = second
-    return Gain(line.weights, scales | pack_forest(trees), lessons.calibrate(forecasts))
+    return replace(line, forest=scales | pack_forest(trees), later=ahead.calibrate(second))
 
 
 def _line(steps: Steps, weights: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ class Errors:
 
     measured: np.ndarray
     predicted: np.ndarray  # NaN for rows that were never held out
-    distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, a second column of log age
+    distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, a second column for age
     groups: np.ndarray  # what was held out as one
 
     def __getitem__(self, rows: np.ndarray) -> Self:

@@ -151,18 +151,20 @@ class Model:
         same_materials: bool,
     ) -> pd.DataFrame:
         rows = read_rows(source, self.schema)
-        usable = _usable(rows)
+        usable = rows.usable
         table = rows.table[usable].reset_index(drop=True)
         prediction = self._prediction(table, confidence, same_materials)
         is_measured = self._is_measured(table) & use_own
-        results = [part for part in (table[is_measured], self._known_results(known)) if len(part)]
+        given, doubt = self._known_results(known)
+        results = [part for part in (table[is_measured], given) if len(part)]
         if results and len(table):
             prediction.inform(pd.concat(results, ignore_index=True), ~is_measured)
 
         predicted, (lower, upper) = prediction.predicted, prediction.interval()
         is_wild = ~((predicted > 0) & (predicted < self.ceiling))
         wild = np.where(is_wild, "The model gives no believable strength here: do not use this number.", "")
-        cautions = _sentences(self._range_check.warnings(table), prediction.cautions, wild)
+        doubts = np.where(prediction.basis != "", doubt, "")
+        cautions = _sentences(self._range_check.warnings(table), prediction.cautions, doubts, wild)
         columns = {
             "predicted": predicted,
             "lower": lower,
@@ -177,21 +179,19 @@ class Model:
         out["basis"] = out["basis"].fillna("").astype("str")
         return out.set_axis(rows.original.index)
 
-    def _known_results(self, known: Source | None) -> pd.DataFrame:
+    def _known_results(self, known: Source | None) -> tuple[pd.DataFrame, str]:
+        """The usable measured rows, and the reader's first doubt about them."""
         if known is None or (isinstance(known, pd.DataFrame) and not len(known)):
-            return pd.DataFrame()
+            return pd.DataFrame(), ""
         rows = read_rows(known, self.schema)
         if self.schema.target not in rows.table:
             raise InputError(f"The known results have no column of measured strengths. Add “{self.schema.target}”.")
-        return rows.table[_usable(rows) & self._is_measured(rows.table)]
+        doubt = next((f"Among the known results: {warning}" for warning in rows.warnings if warning), "")
+        return rows.table[rows.usable & self._is_measured(rows.table)], doubt
 
     def _is_measured(self, table: pd.DataFrame) -> np.ndarray:
         target = self.schema.target
         return table[target].to_numpy(float) > 0 if target in table else np.zeros(len(table), bool)
-
-
-def _usable(rows: Rows) -> np.ndarray:
-    return getattr(rows, "usable", np.ones(len(rows.table), bool))
 
 
 def _sentences(*columns: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixwright.core.errors import InputError
 from mixwright.core.training.early_results import Curves, nearest_anchors
-from mixwright.core.training.gain import Gain
+from mixwright.core.training.gain import Gain, hardening
 from mixwright.core.training.intervals import Belief, Calibration
 from mixwright.core.training.loads import pool_results
 
@@ -81,11 +81,12 @@ class Prediction:
         # Only the load's own result narrows the interval: another load's moves it, but says less about this one.
         carried = nearest["carried"].to_numpy()
         self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], carried)
-        distances = np.column_stack([self._thinness[rows], nearest["gap"]])
+        gap = hardening(nearest["true_age"].to_numpy(), tested.ages_of(table))
+        distances = np.column_stack([self._thinness[rows], np.abs(gap)])
         for kind, gain in enumerate(gains):
-            own = (kinds == kind) & pools.is_own[rows] & (carried == 0)
-            if gain.calibration and own.any():
-                self._beliefs.append((rows[own], gain.calibration.belief(self.predicted[rows[own]], distances[own])))
+            for calibration, side in ((gain.later, gap >= 0), (gain.earlier, gap < 0)):
+                if calibration and (own := side & (kinds == kind) & pools.is_own[rows] & (carried == 0)).any():
+                    self._beliefs.append((rows[own], calibration.belief(self.predicted[rows[own]], distances[own])))
 
     def _believe(
         self,
@@ -111,8 +112,8 @@ class Prediction:
             ages.setdefault(number, []).append(f"{age:.4g}")
         when = " at {} days" if self._curves.tested.age_name else ""
         self.basis[rows] = [
-            f"Updated from this {'batch' if batch else 'mix'}'s measured strength{when.format(', '.join(ages[number]))}."
-            for number, batch in zip(pool.tolist(), is_batch.tolist(), strict=True)
+            f"Updated from this {kind}'s measured strength{when.format(', '.join(ages[number]))}."
+            for number, kind in zip(pool.tolist(), np.where(is_batch, "batch", "mix").tolist(), strict=True)
         ]
         self.cautions[rows[np.isin(pool, anchors["pool"][anchors["carried"] > 0])]] = (
             "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."

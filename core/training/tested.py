@@ -15,7 +15,7 @@ from mixwright.core.models.learner import HEADROOM
 from mixwright.core.plain import Array, Frame
 from mixwright.core.training.space import RecipeSpace
 
-LABELS = (Role.AGE, Role.MIX_CODE, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
+LABELS = (Role.MIX_CODE, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
 USUAL_AGES = 8
 STANDARD_AGE = 28.0  # days; assumed of a table that gives none
 
@@ -61,7 +61,7 @@ class Tested:
 
     @cached_property
     def age_name(self) -> str | None:
-        return next((c.name for c in self.schema.columns if c.role is Role.AGE and c.categories is None), None)
+        return next((c.name for c in self.schema.inputs_with(Role.AGE) if c.categories is None), None)
 
     def ages_of(self, table: pd.DataFrame) -> np.ndarray:
         default = self.schema.age or STANDARD_AGE

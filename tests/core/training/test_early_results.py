@@ -1,0 +1,142 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixwright.core import InputError, read_dataset, train
+
+AGE, STRENGTH = "Age (days)", "Strength (MPa)"
+
+
+@pytest.fixture(scope="module")
+def make_loads(make_results):
+    """Each mix has a cement of its own quality, which no column gives and an early result reveals."""
+
+    def make(mixes, seed, ages=(3, 7, 28, 90)):
+        table = make_results(mixes, ages, noise=0.02, seed=seed)
+        table[STRENGTH] *= np.random.default_rng(seed).lognormal(0, 0.12, mixes).repeat(len(ages))
+        return table
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def dataset(make_loads):
+    return read_dataset(make_loads(80, 0))
+
+
+@pytest.fixture(scope="module")
+def blend(dataset):
+    return train(dataset, "blend")
+
+
+@pytest.fixture(scope="module")
+def new(make_loads):
+    return make_loads(200, 1)
+
+
+def at(table, *ages):
+    return table[table[AGE].isin(ages)]
+
+
+def error(out, rows):
+    return np.sqrt(np.mean((out["predicted"] - rows[STRENGTH]) ** 2))
+
+
+@pytest.mark.parametrize("key", ["linear", "decision-tree", "abrams", "gholampour"])
+def test_an_early_result_improves_and_narrows_any_models_forecast(dataset, new, key):
+    model, late = train(dataset, key), at(new, 28)
+    plain, updated = model.predict(late), model.predict(late, known=at(new, 7))
+    assert error(updated, late) < 0.6 * error(plain, late)
+    assert (updated["upper"] - updated["lower"]).mean() < 0.8 * (plain["upper"] - plain["lower"]).mean()
+    assert late[STRENGTH].between(updated["lower"], updated["upper"]).mean() >= 0.83
+
+
+def test_several_results_all_count_and_the_nearest_most(blend, new):
+    late, early = at(new, 28).iloc[:1], at(new, 3, 7).iloc[:2]
+
+    def forecast(changes):
+        return blend.predict(late, known=early.assign(**{STRENGTH: early[STRENGTH] - changes})).iat[0, 0]
+
+    assert forecast([0, 6]) < forecast([6, 0]) < forecast([0, 0])
+
+
+@pytest.mark.parametrize("results", [{7: 8}, {3: 60}, {1: 10}, {3: 40, 7: 20}, {5: 30, 56: 31}, {400: 45}])
+def test_an_updated_curve_never_falls_with_age(blend, new, results):
+    recipe = new.iloc[:1].drop(columns=[AGE, STRENGTH])
+    curve = recipe.merge(pd.Series(np.geomspace(0.5, 700, 80), name=AGE), how="cross")
+    known = recipe.merge(pd.DataFrame({AGE: list(results), STRENGTH: list(results.values())}), how="cross")
+    predicted = blend.predict(curve, known=known)["predicted"]
+    assert np.diff(predicted).min() > -1e-9
+    assert blend.predict(curve.iloc[[50]], known=known).iat[0, 0] == pytest.approx(predicted[50])
+
+
+def test_the_curve_passes_through_the_result(blend, new):
+    early = at(new, 7)
+    np.testing.assert_allclose(blend.predict(early, known=early)["predicted"], early[STRENGTH])
+
+
+def test_other_mixes_are_not_informed(blend, new):
+    late = at(new, 28).iloc[:2]
+    plain, out = blend.predict(late), blend.forecast(late.drop(columns=STRENGTH), known=at(new, 7).iloc[:1])
+    assert out["basis"].tolist() == ["Updated from this mix's measured strength at 7 days.", ""]
+    assert (out["predicted"] == plain["predicted"]).tolist() == [False, True]
+
+
+@pytest.mark.parametrize("has_batches", [True, False])
+def test_one_weak_load_among_300_stands_out(make_loads, strength_law, has_batches):
+    def loads(designs, count, seed):
+        rng = np.random.default_rng(seed)
+        table = designs.merge(pd.Series(range(count), name="Batch"), how="cross")
+        masses = table.columns[:6]
+        table[masses] = (table[masses] * rng.normal(1, 0.005, (len(table), 6))).round(1)
+        table["Batch"], quality = [f"T{seed}-{n}" for n in table.index], rng.lognormal(0, 0.03, len(table))
+        table = table.merge(pd.Series([7, 28], name=AGE), how="cross")
+        table[STRENGTH] = strength_law(table) * quality.repeat(2) * rng.lognormal(0, 0.015, len(table))
+        return table if has_batches else table.drop(columns="Batch")
+
+    designs = make_loads(30, 0, ages=(28,)).drop(columns=[AGE, STRENGTH])
+    designs["Mix code"] = [f"C{n}" for n in designs.index]
+    model, rows = train(read_dataset(loads(designs, 8, 0)), "abrams"), loads(designs.iloc[:1], 300, 1)
+    usual = at(rows, 28)[STRENGTH].mean()
+    rows.loc[rows[AGE] == 28, STRENGTH] = np.nan
+    rows.loc[200, STRENGTH] *= 0.7
+
+    out = model.forecast(rows, required=0.85 * usual)
+    weak, others = out.loc[201], out[rows[AGE] == 28].drop(index=201)
+    assert weak["upper"] < others["predicted"].min()
+    assert weak["chance"] < 0.1 < 0.9 < others["chance"].median()
+    assert others["predicted"].mean() == pytest.approx(usual, rel=0.04)
+    assert ("batch" if has_batches else "mix") in weak["basis"]
+    assert out.at[200, "basis"] == "" and rows.at[200, STRENGTH] < out.at[200, "lower"]
+
+
+def test_a_batch_without_a_result_is_not_informed_by_another(make_loads):
+    table = make_loads(30, 0)
+    table["Batch"] = [f"B{n // 4}" for n in table.index]
+    rows = table.iloc[[1, 2, 2]].assign(Batch=["N1", "N1", "N2"], **{STRENGTH: [20, np.nan, np.nan]})
+    assert (train(read_dataset(table), "abrams").forecast(rows)["basis"] != "").tolist() == [False, True, False]
+
+
+def test_with_only_28_day_data_aci_209_carries_the_result_and_says_so(make_loads, new):
+    model, late = train(read_dataset(make_loads(40, 0, ages=(28,))), "abrams"), at(new, 28)
+    out = model.predict(late, known=at(new, 7))
+    np.testing.assert_allclose(out["predicted"], at(new, 7)[STRENGTH] * (28 / 27.8) / (7 / 9.95))
+    assert out["warning"].str.contains("ACI 209").all()
+
+
+def test_a_model_without_intervals_still_forecasts(dataset, new):
+    model, late = train(dataset, "abrams", calibrate=False), at(new, 28)
+    out = model.predict(late, known=at(new, 7))
+    assert error(out, late) < error(model.predict(late), late)
+    assert out["lower"].isna().all()
+
+
+def test_doubts_about_the_known_results_reach_the_forecast(make_loads, new):
+    model = train(read_dataset(make_loads(30, 0, ages=(28,)).drop(columns=AGE)), "abrams")
+    out = model.predict(at(new, 28).iloc[:1].drop(columns=AGE), known=at(new, 7).iloc[:1])
+    assert "gives no ages" in out["warning"].iloc[0]
+
+
+def test_known_results_need_a_strength(blend, new):
+    with pytest.raises(InputError, match="no column of measured strengths"):
+        blend.predict(new.iloc[:1], known=new.iloc[:1].drop(columns=STRENGTH))

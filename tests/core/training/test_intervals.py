@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixwright.core import InputError, compare, read_dataset, train
+from mixwright.core.training.intervals import Calibration, Errors
+
+STRENGTH = "Strength (MPa)"
+
+
+def covered(out, rows):
+    return rows[STRENGTH].between(out["lower"], out["upper"]).mean()
+
+
+def width(out):
+    return out["upper"] - out["lower"]
+
+
+@pytest.fixture(scope="module")
+def model(make_results):
+    return train(read_dataset(make_results(mixes=200)), "abrams")
+
+
+@pytest.fixture(scope="module")
+def new(make_results):
+    return make_results(mixes=600, seed=1)
+
+
+@pytest.mark.parametrize("confidence", [0.5, 0.8, 0.9, 0.99])
+def test_new_mixes_are_covered_at_any_confidence(model, new, confidence):
+    assert covered(model.predict(new, confidence=confidence), new) == pytest.approx(
+        confidence, abs=0.15 * (1 - confidence) + 0.01
+    )
+
+
+@pytest.mark.parametrize("mixes", [9, 15, 60])
+def test_the_promise_holds_with_few_mixes_whose_results_err_together(mixes):
+    rng = np.random.default_rng(mixes)
+
+    def errors(count):
+        groups = np.arange(count).repeat(rng.integers(1, 6, count))
+        predicted, thinness = rng.uniform(20, 60, count)[groups], rng.uniform(0.5, 2, count)[groups]
+        noise = 0.3 * rng.standard_t(5, count)[groups] + rng.normal(0, 0.1, len(groups))
+        return Errors((np.sqrt(predicted) + noise) ** 2, predicted, thinness, groups)
+
+    new, shares = errors(1000), []
+    for _ in range(150):
+        lower, upper = Calibration.of(errors(mixes)).belief(new.predicted, new.distances).interval(0.9)
+        shares.append(np.mean((lower <= new.measured) & (new.measured <= upper)))
+    assert 0.86 <= np.mean(shares) <= 0.94
+
+
+def test_a_biased_equation_is_covered_and_its_chance_is_honest(make_results, new):
+    model = train(read_dataset(make_results(mixes=100)), "abdollahzadeh")
+    out = model.forecast(new.drop(columns=STRENGTH), required=45)
+    assert covered(out, new) >= 0.86
+    assert out["predicted"].between(out["lower"], out["upper"]).all()
+    assert out["chance"].mean() == pytest.approx((new[STRENGTH] >= 45).mean(), abs=0.07)
+
+
+def test_wider_where_the_data_is_thin_and_never_below_zero(model, new):
+    # Abrams' law ignores the sand, so only the interval can differ.
+    near, far = model.predict(new), model.predict(new.assign(**{"Fine aggregate (kg/m3)": 1500}))
+    np.testing.assert_allclose(near["predicted"], far["predicted"])
+    assert (width(far) > 1.05 * width(near)).all()
+    weak = new.assign(**{"Cement (kg/m3)": 90, "Age (days)": 1})
+    assert model.predict(weak, confidence=0.999999)["lower"].min() == 0
+
+
+def test_the_chance_agrees_with_the_interval(model, new):
+    row = new.iloc[:1]
+    lower, upper = model.predict(row).loc[0, ["lower", "upper"]]
+    assert [model.chance(row, required)[0] for required in (lower, upper)] == pytest.approx([0.95, 0.05])
+
+
+def test_too_few_mixes_give_no_interval_and_say_so(make_results, new):
+    model = train(read_dataset(make_results(mixes=8)), "abrams")
+    out = model.forecast(new.iloc[:3], required=30)
+    assert out["predicted"].notna().all()
+    assert out[["lower", "upper", "chance"]].isna().all(axis=None)
+    assert "8 mixes are too few" in model.interval_note
+
+
+def test_a_confidence_in_percent_is_refused(model, new):
+    with pytest.raises(InputError, match=r"0\.9 for 90 %"):
+        model.predict(new.iloc[:1], confidence=90)
+
+
+def test_sources_widen_the_interval_unless_the_materials_are_known(make_results):
+    def laboratories(numbers):
+        """Each has a cement of its own quality, and its own kind of mixes, by which a model can recognise it."""
+        tables = []
+        for number in numbers:
+            rng = np.random.default_rng(number)
+            table = make_results(mixes=1, seed=number).merge(pd.Series(range(8), name="step"), how="cross")
+            table["Fine aggregate (kg/m3)"] += 4 * table.pop("step")
+            tables.append(table.assign(Source=f"Lab {number}", **{STRENGTH: table[STRENGTH] * rng.uniform(0.7, 1.3)}))
+        return pd.concat(tables, ignore_index=True)
+
+    comparison = compare(read_dataset(laboratories(range(30))), models=["decision-tree"])
+    model, metrics, foreign = (
+        comparison.models["decision-tree"],
+        comparison.metrics.iloc[0],
+        laboratories(range(30, 90)),
+    )
+    assert metrics["rmse_by_source"] > 2 * metrics["rmse"]
+    assert "a new laboratory should expect" in comparison.verdict()
+
+    default, same = model.predict(foreign), model.predict(foreign, same_materials=True)
+    assert covered(default, foreign) > 0.8 > covered(same, foreign)
+    assert (width(default) >= width(same) - 1e-9).all()
+    pd.testing.assert_frame_equal(model.predict(foreign.assign(Source="lab 3")), same)

@@ -1,0 +1,109 @@
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixwright.core import MODELS, InputError, read_dataset, train
+from mixwright.core.errors import Cancelled
+from mixwright.core.progress import Step
+
+STRENGTH = "Strength (MPa)"
+
+
+@pytest.fixture(scope="module")
+def dataset(make_results):
+    return read_dataset(make_results())
+
+
+@pytest.fixture(scope="module")
+def model(dataset):
+    return train(dataset, "abrams")
+
+
+def test_predictions_keep_the_index_and_order(model, make_results):
+    rows = make_results(seed=1).iloc[[7, 2, 5]].set_axis(["c", "a", "a"])
+    out = model.predict(rows)
+    assert list(out.columns) == ["predicted", "lower", "upper", "warning"]
+    assert list(out.index) == ["c", "a", "a"]
+    assert out["predicted"].tolist() == pytest.approx([model.predict(rows.iloc[[n]]).iat[0, 0] for n in range(3)])
+
+
+def test_the_strength_column_of_rows_to_predict_is_ignored(model, make_results):
+    rows = make_results(seed=1)
+    pd.testing.assert_frame_equal(model.predict(rows), model.predict(rows.drop(columns=STRENGTH)))
+
+
+def test_a_row_without_its_cement_gets_no_number(model, make_results):
+    rows = make_results(seed=1).iloc[:3].copy()
+    rows.loc[1, "Cement (kg/m3)"] = np.nan
+    out = model.forecast(rows, required=30)
+    assert out.loc[1, ["predicted", "lower", "upper", "chance"]].isna().all()
+    assert "Cement" in out.at[1, "warning"]
+    assert out.loc[[0, 2], "predicted"].notna().all()
+
+
+def test_fast_paths_agree_with_predict_also_after_pickling(model, dataset):
+    table, out = dataset.table[dataset.inputs], model.predict(dataset.table)
+    copy = pickle.loads(pickle.dumps(model))
+    np.testing.assert_allclose(np.column_stack(copy.estimate(table)), out[["predicted", "lower", "upper"]])
+    assert [len(part) for part in copy.estimate(table.iloc[:0])] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("wild", [-50.0, 1e6, np.inf])
+def test_no_model_can_give_an_absurd_strength(model, dataset, monkeypatch, wild):
+    broken = replace(MODELS["abrams"], predict=lambda arrays, schema, table: np.full(len(table), wild))
+    monkeypatch.setitem(MODELS, "abrams", broken)
+    out = model.predict(dataset.table.iloc[:2])
+    assert out["predicted"].between(0, 1.5 * dataset.strength.max()).all()
+    assert out["warning"].str.contains("no believable strength").all()
+
+
+def test_a_given_setting_is_fixed_and_the_rest_tuned(dataset):
+    name, values = next(iter(MODELS["knn"].grid.items()))
+    model = train(dataset, "knn", settings={name: values[-1]}, calibrate=False)
+    assert model.settings[name] == values[-1]
+    assert name not in model.tuning
+
+
+def test_the_seed_decides_the_numbers(dataset):
+    first, again, other = (train(dataset, "elm", seed=s, calibrate=False).strength(dataset.table) for s in (3, 3, 4))
+    np.testing.assert_array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@pytest.mark.parametrize(
+    ("key", "options", "message"),
+    [
+        ("catboost", {}, "Choose from: fuzzy-gmdh-hoa"),
+        ("knn", {"settings": {"depth": 3}}, "no setting “depth”"),
+        ("knn", {"seed": -1}, "seed"),
+    ],
+)
+def test_bad_requests_name_the_mend(dataset, key, options, message):
+    with pytest.raises(InputError, match=message):
+        train(dataset, key, **options)
+
+
+def test_a_model_that_the_data_cannot_feed_says_why(make_results):
+    dataset = read_dataset(make_results().drop(columns="Water (kg/m3)"))
+    with pytest.raises(InputError, match="needs water"):
+        train(dataset, "abrams")
+
+
+def test_too_few_mixes(make_results):
+    with pytest.raises(InputError, match=r"too few mixes: 2.*Add results"):
+        train(read_dataset(make_results(mixes=2, ages=(1, 3, 7, 14, 28, 90))), "linear")
+
+
+def test_progress_counts_up_and_can_cancel(dataset):
+    events = []
+    train(dataset, "linear", progress=events.append)
+    assert [(e.done, e.total) for e in events if isinstance(e, Step)] == [(n, 6) for n in range(7)]
+
+    def cancel(event):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        train(dataset, "linear", progress=cancel)
