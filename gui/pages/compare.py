@@ -45,7 +45,7 @@ class _Ranking(ResultsView):
         results = self.state.study.results
         self.table.display(rankings.ranking(results))
         self.plot.display(errors.ranking_bars(self.state.study))
-        self._remarks.setText("  ".join([*results.notes, *rankings.missing_models(results)]))
+        self._remarks.setText("  ".join([*results.notes, *results.missing]))
 
 
 class _Scatter(ResultsView):

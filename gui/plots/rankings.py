@@ -13,14 +13,11 @@ from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.models.registry import MODELS
 from mixwright.gui.plots.listing import Listing
 
-_EVERYDAY = ("rmse", "rmse_se", "r2", "coverage", "rmse_by_mix", "rmse_random_rows", "rmse_by_source")
-_SPREAD = ("rmse_lowest", "rmse_highest", "rmse_by_mix")
-
 
 def ranking(comparison: Comparison, everything: bool = False) -> Listing:
     """Held-out metrics, best first: those that a laboratory needs, a preset's, or all."""
-    wanted = (*PRESETS[comparison.preset].metrics, *_SPREAD) if comparison.preset else _EVERYDAY
-    metrics = comparison.metrics[[name for name in (METRICS if everything else wanted) if name in comparison.metrics]]
+    wanted = [name for name in METRICS if name in comparison.metrics] if everything else comparison.headline_metrics
+    metrics = comparison.metrics[wanted]
     listing = by_model(f"Held-out results: {VALIDATIONS[comparison.validation].title}", metrics, METRICS)
     standing = ["★ best", *("≈ best" if key in comparison.tied else "" for key in metrics.index[1:])]
     listing.frame.insert(0, "Rank", range(1, len(metrics) + 1))
@@ -52,11 +49,6 @@ def external_validation(comparison: Comparison, form: Form | None = None) -> Lis
 
 def usual_form(comparison: Comparison) -> Form:
     return PRESETS[comparison.preset].external_form if comparison.preset else "standard"
-
-
-def missing_models(comparison: Comparison) -> list[str]:
-    reasons = {"failed": comparison.failures, "is unavailable": comparison.unavailable}
-    return [f"{MODELS[key].title} {how}. {why}" for how, keys in reasons.items() for key, why in keys.items()]
 
 
 def by_model(title: str, values: pd.DataFrame, meanings: Mapping[str, Metric]) -> Listing:

@@ -36,13 +36,13 @@ def sections(study: Study, units: Units, progress: Progress) -> dict[str, list[P
             rankings.external_validation(results),
         ],
         "Predictions against measurements": [*_figures(study)],
-        **{title: [*parts] for title, parts in explanation_exhibits(study, progress).items()},
+        **{title: [*parts] for title, parts in explanation_exhibits(study, progress, units).items()},
         "Where the model holds": [
             "Outside these ranges, and for unlike combinations inside them, a prediction carries a warning.",
             _ranges(study),
         ],
-        "Chosen predictions": [*prediction_exhibits(study)],
-        "Trial mixes": [*design_exhibits(study)],
+        "Chosen predictions": [*prediction_exhibits(study, units)],
+        "Trial mixes": [*design_exhibits(study, units)],
         "To repeat this run": [_run(study), _settings(study)],
     }
     return {title: parts for title, parts in contents.items() if parts}
