@@ -53,6 +53,7 @@ def dress(
     upright = side != "bottom"
     ticks = ticks or _ticks(axis, span, metrics)
     item.setTicks(None if ticks is None else [ticks])
+    item.showLabel(False)  # while a label shows, the next call scales 0.4 to 400 even as it turns scaling off
     item.enableAutoSIPrefix(False)
     item.setPen(style.pen("rule"))
     item.setTickPen(style.pen("rule"))
