@@ -14,7 +14,7 @@ installed='C:\users\root\AppData\Local\Programs\Mixwright'
 # Debian 13's Wine 10 in a folder of its own: Wine 8 crashes in Qt, and lacks a library that calamine needs.
 inside() {
     # shellcheck disable=SC2016
-    unshare --mount sh -c 'for d in proc dev tmp/.X11-unix; do mkdir -p "$0/$d" && mount --rbind "/$d" "$0/$d"; done
+    unshare --mount sh -c 'for d in proc sys dev tmp/.X11-unix; do mkdir -p "$0/$d" && mount --rbind "/$d" "$0/$d"; done
                            exec chroot "$0" "$@"' "$root" \
         env -i --chdir=/source HOME=/root USER=root PATH=/usr/bin LANG=C.UTF-8 DISPLAY="$DISPLAY" WINEDEBUG=-all \
         WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b' "$@" </dev/null 2>&1 | cat
