@@ -1,14 +1,19 @@
 """Everything that the user has open."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.errors import InputError
 from mixwright.core.evaluation.comparison import Comparison
+from mixwright.core.mix_design.batch import Batch
+from mixwright.core.mix_design.design import Design
+from mixwright.core.mix_design.materials import Materials
+from mixwright.core.mix_design.request import DesignRequest
 from mixwright.core.storage.project import library_versions, read_project, write_project
 from mixwright.core.training.model import Model
-from mixwright.core.training.request import Request
+from mixwright.core.training.query import Query
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,11 @@ class Study:
     comparison: Comparison | None = None
     libraries: dict[str, str] = field(default_factory=library_versions)  # the versions that trained the models
     report: ReportDetails = field(default_factory=ReportDetails)
-    predictions: tuple[Request, ...] = ()  # chosen for the report
+    predictions: tuple[Query, ...] = ()  # chosen for the report
+    materials: Materials = field(default_factory=Materials)
+    design_request: DesignRequest | None = None
+    design: Design | None = None  # the last search, which may be out of date: show only `current_design`
+    batch: Batch = field(default_factory=Batch)
 
     @property
     def is_stale(self) -> bool:
@@ -57,6 +66,18 @@ class Study:
             raise InputError("No model has been trained yet. Train first.")
         return self.comparison
 
+    @cached_property
+    def current_design(self) -> Design | None:
+        """The trial mixes, but only while the model, the request and the materials are those that gave them."""
+        design = self.design
+        if not (design and self.has_results) or design.request != self.design_request:
+            return None
+        model = self.results.models.get(design.model_key)
+        return design if model and design.materials == self.materials and design.is_from(model) else None
+
+    def with_design(self, design: Design, batch: Batch) -> "Study":
+        return replace(self, materials=design.materials, design_request=design.request, design=design, batch=batch)
+
     def model(self, key: str | None = None) -> Model:
         """A trained model; by default the best."""
         models = self.results.models
@@ -64,9 +85,9 @@ class Study:
             raise InputError(f"This study has no model called '{key}'. It has: {', '.join(models)}.")
         return models[key or self.results.best]
 
-    def model_for(self, request: Request) -> Model:
+    def model_for(self, query: Query) -> Model:
         """The model that it asks for or, if that was not trained again, the best."""
-        return self.model(request.model if request.model in self.results.models else None)
+        return self.model(query.model if query.model in self.results.models else None)
 
     def save(self, path: str | Path) -> None:
         write_project(path, self, inputs=[self.dataset.path])

@@ -1,17 +1,21 @@
 """Figures and tables that describe a dataset, before any model."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.roles import ROLE_TITLES
 from mixwright.core.data.schema import Schema
-from mixwright.core.data.statistics import STRONG_CORRELATION, describe, rows_per_source
+from mixwright.core.data.statistics import STRONG_CORRELATION, describe, pair_counts, rows_per_source
 from mixwright.gui.plots.chart import Axis, Chart, Field, Mark, Points, Scale, Segments, Texts, bars, histogram
 from mixwright.gui.plots.listing import PER_ROW, Listing
 
 MOST_NAMES = 22  # along one axis; more would overlap
 MOST_WRITTEN = 13  # columns of a heat map whose cells have room for a number
-_MEASURES = ("Minimum", "Median", "Maximum", "Range", "Mean", "SD", "Standard error")
+_LEVELS = ("Minimum", "Median", "Maximum", "Mean")
+_SPREADS = frozenset({"Range", "SD", "Standard error"})
 _HELP = {
     "Count": "Results in which this value is known and applies.",
     "SD": "Standard deviation: how far a value typically lies from the mean.",
@@ -22,14 +26,19 @@ _HELP = {
 
 
 def labels(schema: Schema) -> dict[str, str]:
-    """Each column's name without its unit, unless two would then be alike."""
-    short = [column.label for column in schema.columns]
-    return {c.name: c.label if short.count(c.label) == 1 else c.name for c in schema.columns}
+    """Each column's name without its unit, which may not be the one on show. Namesakes add their role or a number."""
+    short, names = Counter(column.label for column in schema.columns), dict[str, str]()
+    for column in schema.columns:
+        name = column.label + f" ({ROLE_TITLES[column.role].lower()})" * (short[column.label] > 1)
+        names[column.name] = f"{name} {len(names) + 1}" if name in names.values() else name
+    return names
 
 
 def statistics_table(dataset: Dataset) -> Listing:
     frame = describe(dataset).rename(index=labels(dataset.schema)).reset_index(names="Column")
-    return Listing("Descriptive statistics", frame, dict.fromkeys(_MEASURES, PER_ROW), _HELP)
+    return Listing(
+        "Descriptive statistics", frame, dict.fromkeys((*_LEVELS, *_SPREADS), PER_ROW), _HELP, spreads=_SPREADS
+    )
 
 
 def strength_histogram(dataset: Dataset) -> Chart:
@@ -46,8 +55,8 @@ def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
     y, x = np.nonzero(_is_strong(r))
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)]) * 0.46
     xs, ys = x[:, None] + corners[:, 0], y[:, None] + corners[:, 1]
-    sides = (xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:])
-    marks.append(Segments(*(side.ravel() for side in sides), colour="#1c2128", width=2 if step == 1 else 1))
+    x1, y1, x2, y2 = (ends.ravel() for ends in (xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:]))
+    marks.append(Segments(x1, y1, x2, y2, colour="#1c2128", width=2 if step == 1 else 1))
     note = f"{'A frame marks' if len(x) else 'No two columns here have'} |r| > {STRONG_CORRELATION}."
     if len(r) <= MOST_WRITTEN:
         y, x = np.nonzero(np.isfinite(r))
@@ -70,14 +79,14 @@ def most_correlated(correlations: pd.DataFrame) -> pd.DataFrame:
     return correlations.loc[kept, kept]
 
 
-def strong_pairs(schema: Schema, correlations: pd.DataFrame) -> Listing:
-    r, names = correlations.to_numpy(), correlations.index.map(labels(schema))
-    first, second = np.nonzero(np.triu(_is_strong(r)))
-    pairs = pd.DataFrame({"r": r[first, second], "Column": names[first], "Moves with": names[second]})
+def strong_pairs(dataset: Dataset, correlations: pd.DataFrame) -> Listing:
+    """Those that rest on most results come first: two sparse columns can agree by chance."""
+    r, names = correlations.to_numpy(), correlations.index.map(labels(dataset.schema))
+    at = np.nonzero(np.triu(_is_strong(r)))
+    counts = pair_counts(dataset).to_numpy()[at]
+    pairs = pd.DataFrame({"r": r[at], "Results": counts, "Columns": names[at[0]] + " and " + names[at[1]]})
     note = "Predictions can use both columns of a pair, but their separate effects cannot be told apart."
-    return Listing(
-        f"Pairs with |r| > {STRONG_CORRELATION}", pairs.sort_values("r", key=abs, ascending=False), note=note
-    )
+    return Listing(f"Pairs with |r| > {STRONG_CORRELATION}", pairs.iloc[np.lexsort([-abs(r[at]), -counts])], note=note)
 
 
 def against_strength(dataset: Dataset, name: str) -> Chart:

@@ -1,15 +1,14 @@
 """Figures and tables of predictions."""
 
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.roles import CONDITIONS
+from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.insight.outlook import Outlook
 from mixwright.core.models.registry import MODELS
-from mixwright.core.training.request import Request
+from mixwright.core.training.query import Query
 from mixwright.gui.plots.chart import Axis, Band, Chart, Line, Mark, Points
 from mixwright.gui.plots.data_figures import labels
 from mixwright.gui.plots.listing import Listing
@@ -24,25 +23,24 @@ HELP = {
 }
 
 
-def age_curve(outlook: Outlook, request: Request) -> Chart:
-    curve, asked, colour = outlook.curve, outlook.answers, MODELS[request.model].colour
+def age_curve(outlook: Outlook, query: Query) -> Chart:
+    curve, asked, colour = outlook.curve, outlook.answers, MODELS[query.model].colour
     age, predicted = curve["age"], curve["predicted"]
     marks: list[Mark] = []
     if curve["lower"].notna().any():
         marks.append(Band(age, curve["lower"], age, curve["upper"], colour=colour, name="90 % interval"))
     if outlook.early:
         marks.append(Line(age, curve["plain"], colour="muted", name="From the recipe alone", width=1.2))
-    if request.required is not None:
-        marks.append(Line(age.iloc[[0, -1]], request.required, colour="ink", name="Required", dashed=True, width=1))
+    if query.required is not None:
+        marks.append(Line(age.iloc[[0, -1]], query.required, colour="ink", name="Required", dashed=True, width=1))
     if not curve["is_tested"].all():
         marks.append(Line(age, predicted, colour=colour, name="Untested ages", dashed=True))
     marks.append(Line(age, predicted.where(curve["is_tested"]), colour=colour, name="Predicted", width=2.4))
     marks.append(Points(asked["age"], asked["predicted"], colour=colour, size=9))
     if outlook.early:
-        marks.append(Points(*np.array(outlook.early).T, colour="ink", name="Measured", size=9))
-    top = np.nanmax(
-        [*curve["upper"], *predicted, *curve["plain"], *(s for _, s in outlook.early), request.required or 1]
-    )
+        ages, strengths = np.array(outlook.early).T
+        marks.append(Points(ages, strengths, colour="ink", name="Measured", size=9))
+    top = np.nanmax([*curve["upper"], *predicted, *curve["plain"], *(s for _, s in outlook.early), query.required or 1])
     return Chart(
         "Strength against age", Axis("Age", "days", log=True), Axis("Strength", "MPa", span=(0, 1.06 * top)), marks
     )
@@ -51,8 +49,14 @@ def age_curve(outlook: Outlook, request: Request) -> Chart:
 def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
     """How each was tested and what it reached come first, since the recipe may be wider than the window."""
     schema, names, nearest = dataset.schema, labels(dataset.schema), outlook.nearest
-    conditions = [column.name for column in schema.inputs if column.role in CONDITIONS]
-    order = [name for name in dict.fromkeys([*conditions, schema.target, *nearest]) if name in names]
+    conditions = [
+        c.name for c in schema.inputs_with(*CONDITIONS) if c.role is Role.AGE or nearest[c.name].nunique() > 1
+    ]
+    order = [
+        name
+        for name in dict.fromkeys([*conditions, schema.target, *nearest])
+        if name in names and nearest[name].notna().any()
+    ]
     frame = nearest[order].rename(columns=names | {schema.target: "Measured"})
     frame.insert(0, "Nearest", nearest["Nearest"], allow_duplicates=True)
     if (nearest["Results"] > 1).any():
@@ -64,9 +68,9 @@ def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
     return Listing("Nearest tested mixes", frame, units, help, tone=lambda row, _: str(tones[row]))
 
 
-def prediction_table(request: Request, answers: pd.DataFrame, rows: Sequence[int], own: pd.DataFrame) -> Listing:
+def prediction_table(query: Query, answers: pd.DataFrame, rows: np.ndarray, own: pd.DataFrame) -> Listing:
     """These rows' answers, and then their `own` columns. Columns with nothing to say are left out."""
-    table, target = request.rows.table, request.schema.target
+    table, target = query.rows.table, query.schema.target
     frame = answers.rename(columns=str.capitalize)
     frame.insert(0, "Measured", table[target].to_numpy(float) if target in table else np.nan)
     if "Chance" in frame:
@@ -80,7 +84,7 @@ def prediction_table(request: Request, answers: pd.DataFrame, rows: Sequence[int
     theirs.columns = _apart([str(name) for name in own.columns], [*UNITS, *shown])
     tones = np.select([is_weak(frame), frame["Warning"] != ""], ["error", "warning"], "")
     return Listing(
-        request.title,
+        query.title,
         shown.join(theirs),
         UNITS,
         HELP,

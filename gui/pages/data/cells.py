@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.sheet import Cell
@@ -15,7 +15,7 @@ from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, row
+from mixwright.gui.widgets.basic import Choice, button, column, label, row
 from mixwright.gui.widgets.table import Table
 
 SHOWN = {"all": "All rows of the file", "marked": "Only rows with a status", "results": "As the models see it"}
@@ -35,6 +35,8 @@ class Cells(DatasetView):
         self.table.view.selectionModel().selectionChanged.connect(self._enable_actions)
         self.checks.setFixedWidth(290)
         self.checks.cell_wanted.connect(self.go_to)
+        self.place = label(kind="muted")  # the first columns scroll out of sight, and the keyboard has no tooltips
+        self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.buttons = {
             name: button(name, partial(self._change_rows, name, change), help=help)
             for name, change, help in (
@@ -46,7 +48,9 @@ class Cells(DatasetView):
                 ("Put back", Dataset.including, "Use the selected rows again."),
             )
         }
-        left = column(row(self.file, self.shown, STRETCH, *self.buttons.values()), self.table, grow=self.table)
+        left = column(
+            row(self.file, self.shown, self.place, *self.buttons.values(), grow=self.place), self.table, grow=self.table
+        )
         self.setLayout(row(left, self.checks, grow=left, spacing=14))
 
     def go_to(self, cell: Cell) -> None:
@@ -109,7 +113,9 @@ class Cells(DatasetView):
         self.table.view.setFocus()
 
     def _enable_actions(self) -> None:
-        rows = self.table.selected_rows()
+        rows, columns = self.table.selected_rows(), self.table.selected_columns()
+        is_one = len(rows) == len(columns) == 1
+        self.place.setText(self._file.describe(rows[0], columns[0]) if self._file and is_one else "")
         self.buttons["Leave out"].setEnabled(bool(rows))
         statuses = self.table.listing.frame["Status"].iloc[rows] if self._file else None
         self.buttons["Put back"].setEnabled(statuses is not None and bool((statuses == listings.LEFT_OUT).any()))

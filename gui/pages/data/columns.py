@@ -10,7 +10,7 @@ from mixwright.core.data import units
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.reading.cells import spelling
 from mixwright.core.data.reading.fields import Field
-from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, ROLE_HELP, ROLE_TITLES, Role
+from mixwright.core.data.roles import DATES, ROLE_HELP, ROLE_TITLES, Role
 from mixwright.core.data.sheet import letter
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
@@ -41,8 +41,8 @@ class Columns(DatasetView):
         self.is_input.clicked.connect(self._set_input)
         self.reset_button = button("Undo my role and unit", self._reset, "link")
         controls = form({"Role": self.role, "Unit": self.unit})
-        side = column(self._header, controls, self._role_help, self.is_input, self._reason, spacing=10)
-        side = panel(column(side, row(self.reset_button, STRETCH), STRETCH))
+        details = column(self._header, controls, self._role_help, self.is_input, self._reason, spacing=10)
+        side = panel(column(details, row(self.reset_button, STRETCH), STRETCH))
         side.setFixedWidth(290)
         top = row(self.file, label("Strength to predict"), self.target, STRETCH)
         left = column(top, self.table, grow=self.table)
@@ -61,7 +61,11 @@ class Columns(DatasetView):
         self._fields, listing = prepared
         strengths = [field.header for field in self._fields if field.role is Role.STRENGTH]
         several = {"": f"All {len(strengths)} strength columns"} if len(strengths) > 1 else {}
-        self.target.offer(several | {f.header: f.header for f in self._fields}, "" if several else strengths[0])
+        is_chosen = self.state.study.dataset.parts[self.file.key].options.target is not None
+        self.target.offer(
+            ({"": "Find it automatically"} if is_chosen else {}) | several | {f.header: f.header for f in self._fields},
+            "" if several else strengths[0],
+        )
         self.table.display(listing)
         self._show_field(min(self._row, len(self._fields) - 1))
         self.table.go_to(self._row)
@@ -81,12 +85,10 @@ class Columns(DatasetView):
         self.reset_button.setVisible(field.header in options.roles or field.header in options.units)
 
     def _set_target(self) -> None:
-        if header := self.target.key:
-            self._change(f"Predict {header}", header, False, target=header)
+        self._editor.reread(f"Predict {self.target.currentText()}", self.file.key, target=self.target.key or None)
 
     def _set_role(self) -> None:
-        header, role = self.field.header, self.role.key
-        self._change(f"Role of {header}", header, role in INPUTS_BY_DEFAULT, roles={header: role})
+        self._editor.reread(f"Role of {self.field.header}", self.file.key, roles={self.field.header: self.role.key})
 
     def _set_unit(self) -> None:
         self._editor.reread(f"Unit of {self.field.header}", self.file.key, units={self.field.header: self.unit.key})
@@ -101,17 +103,6 @@ class Columns(DatasetView):
             f"{'Use' if is_input else 'Leave out'} {header}",
             lambda dataset, **answers: dataset.with_options(inputs=_inputs(dataset, header, is_input), **answers),
         )
-
-    def _change(self, description: str, header: str, is_input: bool, **options: Any) -> None:
-        """Once the user has listed the inputs, a column's new role must also move it into or out of that list."""
-        part = self.file.key
-
-        def change(dataset: Dataset, **given: Any) -> Dataset:
-            if part == 0 and dataset.options.inputs is not None:
-                given["inputs"] = _inputs(dataset, header, is_input)
-            return dataset.with_options(part=part, **given)
-
-        self._editor.apply(description, change, **options)
 
 
 def _inputs(dataset: Dataset, header: str, is_input: bool) -> list[str]:

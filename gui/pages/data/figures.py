@@ -42,7 +42,7 @@ class Correlations(_PlotAndTable):
     def __init__(self, state: State) -> None:
         self.everything = Choice("Columns", {False: "Inputs closest to strength", True: "All inputs"}, self.renew)
         super().__init__(state, self.everything)
-        self.table.setFixedWidth(370)
+        self.table.setFixedWidth(400)
         self.setLayout(row(self.plot, self.table, grow=self.plot, spacing=14))
 
     def prepare(self, dataset: Dataset) -> Callable[[], Any]:
@@ -53,7 +53,7 @@ class Correlations(_PlotAndTable):
         def work() -> tuple[Chart, Listing]:
             r = correlations(dataset)
             drawn = r if everything else figures.most_correlated(r)
-            return figures.correlation_map(schema, drawn), figures.strong_pairs(schema, r)
+            return figures.correlation_map(schema, drawn), figures.strong_pairs(dataset, r)
 
         return work
 

@@ -32,6 +32,10 @@ class FileCells:
     def cell(self, row: int, column: int) -> Cell:
         return Cell(int(self.rows[row]), self.columns[column - LEADING] if column >= LEADING else None, self.part)
 
+    def describe(self, row: int, column: int) -> str:
+        cell, status = self.cell(row, column), self.listing.frame["Status"].iloc[row]
+        return f"{'Cell ' * (cell.column is not None)}{cell}" + f"  ·  {status}" * bool(status)
+
     def place(self, cell: Cell) -> tuple[int, int] | None:
         found = np.flatnonzero(self.rows == (self.rows[:1] if cell.row < self.header_row else cell.row))
         if cell.part != self.part or not found.size:
@@ -53,7 +57,7 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
         )
         for field in part.fields
     ]
-    frame = pd.DataFrame(part.cells[np.ix_(rows, columns)], columns=headers)
+    frame = pd.DataFrame(part.cells[rows[:, None], columns], columns=headers)
     frame.insert(0, "Row", rows + 1)
     frame.insert(1, "Status", pd.Series(rows).map(statuses).fillna("").astype("str"))
 

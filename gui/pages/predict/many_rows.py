@@ -17,7 +17,7 @@ from mixwright.core.progress import Progress
 from mixwright.core.storage.predictions import with_predictions
 from mixwright.core.storage.spreadsheet import as_text, write_table
 from mixwright.core.training.model import Model
-from mixwright.core.training.request import Request, with_disagreements
+from mixwright.core.training.query import Query, with_disagreements
 from mixwright.gui import files
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
@@ -33,7 +33,7 @@ Reader = Callable[..., Rows]  # of the Dataset and, as keywords, reading options
 class ManyRows(ResultsView):
     """It keeps the way to read its rows, so that they are read afresh for a model of other data."""
 
-    def __init__(self, state: State, terms: Terms, add_to_report: Callable[[Request], None]) -> None:
+    def __init__(self, state: State, terms: Terms, add_to_report: Callable[[Query], None]) -> None:
         super().__init__(state)
         self._terms = terms
         self._read: Reader | None = None  # of the rows on show
@@ -75,14 +75,14 @@ class ManyRows(ResultsView):
     def export(self) -> None:
         if (answered := self.list.answered) is None:
             return
-        request, state = answered.request, self.state
+        query, state = answered.query, self.state
         unit, inputs = state.units.name("MPa"), [*(part.path for part in state.study.dataset.parts), state.path or ""]
 
         def write(path: Path, progress: Progress) -> None:
-            table = with_predictions(request.rows, answered.answers, unit, request.required)
-            write_table(path, table, [*inputs, request.rows.path], "Predictions")
+            table = with_predictions(query.rows, answered.answers, unit, query.required)
+            write_table(path, table, [*inputs, query.rows.path], "Predictions")
 
-        files.export(self, state, f"{Path(request.title).stem} predictions", files.TABLE_FORMATS, write)
+        files.export(self, state, f"{Path(query.title).stem} predictions", files.TABLE_FORMATS, write)
 
     def refresh(self) -> None:
         dataset = self.state.study.dataset
@@ -95,7 +95,7 @@ class ManyRows(ResultsView):
             f"columns, in any order and any usual unit:\n\n{', '.join(dataset.inputs)}\n\nRows that have a measured "
             "strength update the other rows of their batch or mix."
         )
-        self._small_print.setText(self._terms.small_print())
+        self._small_print.setText(self._terms.small_print(of_named_sources=True))
         self.message.say(self._terms.required.problem, "error")
         self._predict()
 
@@ -107,9 +107,9 @@ class ManyRows(ResultsView):
             self._work.withdraw()
             return
         dataset, last = self.state.study.dataset, self._last
-        known = last.request.rows if last and last.dataset is dataset and not self._trying else None
-        request = self._terms.request("", Rows.of(pd.DataFrame()))
-        self._work.ask(lambda: _answer(model, request, known or _checked(read(dataset), dataset), dataset))
+        known = last.query.rows if last and last.dataset is dataset and not self._trying else None
+        query = self._terms.query("", Rows.of(pd.DataFrame()))
+        self._work.ask(lambda: _answer(model, query, known or _checked(read(dataset), dataset), dataset))
 
     def _display(self, answered: Answered) -> None:
         self._read, self._trying = self._trying or self._read, None
@@ -149,6 +149,6 @@ def _checked(rows: Rows, dataset: Dataset) -> Rows:
     return with_disagreements(rows, dataset.schema, find_links(dataset.schema, dataset.table))
 
 
-def _answer(model: Model, terms: Request, rows: Rows, dataset: Dataset) -> Answered:
-    request = replace(terms, title=rows.name, rows=rows)
-    return Answered.of(request, request.answer(model), dataset)
+def _answer(model: Model, terms: Query, rows: Rows, dataset: Dataset) -> Answered:
+    query = replace(terms, title=rows.name, rows=rows)
+    return Answered.of(query, query.answer(model), dataset)

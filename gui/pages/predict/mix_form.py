@@ -19,7 +19,7 @@ from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import Choice, label, tip
 from mixwright.gui.widgets.number_field import NumberField, spelt
 
-GROUPS = {"Materials": MATERIALS, "Ratios and totals": PROPORTIONS, "Test": CONDITIONS}
+GROUPS = {"Test": CONDITIONS, "Materials": MATERIALS, "Ratios and totals": PROPORTIONS}
 NAME_WIDTH = 150
 
 
@@ -53,7 +53,7 @@ class MixForm(QWidget):
         grid.setContentsMargins(0, 0, 6, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(3, 1)
-        grid.setColumnMinimumWidth(2, 48)
+        grid.setColumnMinimumWidth(2, 44)
         groups = {title: self._schema.inputs_with(*roles) for title, roles in GROUPS.items()}
         grouped = [column for columns in groups.values() for column in columns]
         groups["Properties"] = [column for column in self._schema.inputs if column not in grouped]
@@ -63,8 +63,8 @@ class MixForm(QWidget):
                 grid.addWidget(label(title, "heading"), line, 0, 1, 3, Qt.AlignmentFlag.AlignBottom)
                 grid.setRowMinimumHeight(line, 26 if line > 1 else 0)
                 if line == 1:
-                    grid.addWidget(label("Tested", "muted", help="The range of the results learnt from."), line, 3)
-            for column in columns:
+                    grid.addWidget(label(" Tested range", "muted", help="Among the results learnt from."), line, 3)
+            for column in sorted(columns, key=lambda column: column.role is not Role.AGE):
                 self._add(grid, column)
         grid.setRowStretch(grid.rowCount(), 1)
         self.load(blank.central)
@@ -145,6 +145,7 @@ class MixForm(QWidget):
         if link := self._mixer.links.get(name):
             field.setToolTip(tip(f"Follows {', '.join(self._names[n] for n in (*link.parts, *link.whole))}."))
         self._remarks[name] = label(kind="muted"), label(kind="muted")
+        self._remarks[name][1].setIndent(4)
         for place, widget in enumerate((field, *self._remarks[name]), start=1):
             grid.addWidget(widget, line, place)
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mixwright.core.insight.outlook import Outlook, mix_rows, outlook
 from mixwright.core.insight.reference import age_input
-from mixwright.core.training.request import Request, with_disagreements
+from mixwright.core.training.query import Query, with_disagreements
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
 from mixwright.gui.pages.predict.answer_card import AnswerCard
@@ -28,7 +28,7 @@ PATIENCE = 120  # ms for which the last answer may stand beside a changed mix
 
 
 class OneMix(ResultsView):
-    def __init__(self, state: State, terms: Terms, add_to_report: Callable[[Request], None]) -> None:
+    def __init__(self, state: State, terms: Terms, add_to_report: Callable[[Query], None]) -> None:
         super().__init__(state)
         self._terms = terms
         self.form: MixForm | None = None
@@ -54,14 +54,14 @@ class OneMix(ResultsView):
 
         self.cards = AnswerCard(), AnswerCard()
         self.mend_buttons = (
-            button("Follow the masses", lambda: self.form and self.form.follow_masses(), "link"),
-            button("Change the masses", lambda: self.form and self.form.follow_ratios(), "link"),
+            button("Follow the masses", partial(self._mend, MixForm.follow_masses), "link"),
+            button("Change the masses", partial(self._mend, MixForm.follow_ratios), "link"),
         )
         self.message, self.small_print = Message(*self.mend_buttons), label(kind="muted", wrap=True)
         for work in (self._blanks, self._answers):
             work.failed.connect(self._fail)
         self.explain_button = button("Explain", self._explain, help="See what raises and lowers this prediction.")
-        self.report_button = button("Add to the report", lambda: add_to_report(self._request()))
+        self.report_button = button("Add to the report", lambda: add_to_report(self._query()))
         self.plot, self.nearest = Plot(state), Table(state)
         self.nearest.view.activated.connect(lambda: self._show_row(self.nearest.selected_rows()))
         self._details = panel(column(self.plot, self.nearest))
@@ -126,11 +126,11 @@ class OneMix(ResultsView):
         self.early.clear()
         self._origin.setText(origin)
 
-    def _request(self) -> Request:
+    def _query(self) -> Query:
         assert self.form
         model, links = self._terms.model, self.form.blank.mixer.links.values()
         rows = mix_rows(model, self.form.mix, self.early.results)
-        return self._terms.request("", with_disagreements(rows, model.schema, links))
+        return self._terms.query("", with_disagreements(rows, model.schema, links))
 
     def _predict(self) -> None:
         form = self.form if self._has_current_form() else None
@@ -143,11 +143,11 @@ class OneMix(ResultsView):
             self._clear()
             self.message.say(problem or "", "error")
             return
-        model, request, dataset = self._terms.model, self._request(), self.state.study.dataset
+        model, query, dataset = self._terms.model, self._query(), self.state.study.dataset
 
         def work() -> tuple[object, ...]:
-            found = outlook(model, request)
-            return request, found, nearest_mixes(dataset, found)
+            found = outlook(model, query)
+            return query, found, nearest_mixes(dataset, found)
 
         self._answers.ask(work)
         if not self._patience.isActive():
@@ -169,21 +169,25 @@ class OneMix(ResultsView):
         self._clear()
         self.message.report(error)
 
-    def _display(self, prepared: tuple[Request, Outlook, Listing]) -> None:
-        request, found, nearest = prepared
+    def _display(self, prepared: tuple[Query, Outlook, Listing]) -> None:
+        query, found, nearest = prepared
         self._patience.stop()
         for card, (_, answer) in zip(self.cards, found.answers.iterrows(), strict=False):
-            card.display(answer, answer.get("age", request.schema.age), request.required, self.state.units)
+            card.display(answer, answer.get("age", query.schema.age), query.required, self.state.units)
         self.cards[1].setVisible(len(found.answers) > 1)
         sentences = (sentence for text in found.answers["warning"] for sentence in re.split(r"(?<=\.) ", text))
         self.message.say(" ".join(dict.fromkeys(filter(None, sentences))), "warning")
         for each in self.mend_buttons:
-            each.setVisible(bool(request.rows.warnings[0]))
+            each.setVisible(bool(query.rows.warnings[0]))
         self.plot.setVisible(not found.curve.empty)
         if not found.curve.empty:
-            self.plot.display(age_curve(found, request))
+            self.plot.display(age_curve(found, query))
         self.nearest.display(nearest)
         self._details.show()
+
+    def _mend(self, mend: Callable[[MixForm], None]) -> None:
+        assert self.form
+        mend(self.form)
 
     def _explain(self) -> None:
         assert self.form

@@ -6,7 +6,7 @@ from itertools import count
 
 import pandas as pd
 
-from mixwright.core.training.request import Request
+from mixwright.core.training.query import Query
 from mixwright.gui.pages.page import ResultsPage
 from mixwright.gui.pages.predict.many_rows import ManyRows
 from mixwright.gui.pages.predict.one_mix import OneMix
@@ -46,12 +46,12 @@ class PredictPage(ResultsPage):
         assert isinstance(view, ManyRows | OneMix)
         view.load_untested() if isinstance(view, ManyRows) else view.load(request)
 
-    def _add_to_report(self, request: Request) -> None:
-        if len(request.chosen or ()) > MOST_REPORTED_ROWS:
+    def _add_to_report(self, query: Query) -> None:
+        if len(query.chosen or ()) > MOST_REPORTED_ROWS:
             text = f"A report takes up to {MOST_REPORTED_ROWS} rows at a time. Select fewer, or export them all."
             self.state.announced.emit(text, "warning")
             return
         added = self.state.study.predictions
         taken = {each.title for each in added}
-        title = request.title or next(f"Mix {number}" for number in count(1) if f"Mix {number}" not in taken)
-        self.state.edit(f"Add {title} to the report", predictions=(*added, replace(request, title=title)))
+        title = query.title or next(f"Mix {number}" for number in count(1) if f"Mix {number}" not in taken)
+        self.state.edit(f"Add {title} to the report", predictions=(*added, replace(query, title=title)))

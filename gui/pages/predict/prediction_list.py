@@ -8,7 +8,7 @@ import pandas as pd
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.training.request import Request
+from mixwright.core.training.query import Query
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.predictions import is_weak, prediction_table
 from mixwright.gui.state import State
@@ -20,13 +20,13 @@ WEAK = "Weak loads"
 
 @dataclass(frozen=True, eq=False)
 class Answered:
-    request: Request
+    query: Query
     answers: pd.DataFrame
     dataset: Dataset  # by whose columns the rows were read
     views: dict[str, Listing]  # all rows, and each kind of row that there is
 
     @classmethod
-    def of(cls, request: Request, answers: pd.DataFrame, dataset: Dataset) -> "Answered":
+    def of(cls, query: Query, answers: pd.DataFrame, dataset: Dataset) -> "Answered":
         kinds = {
             "All rows": np.ones(len(answers), bool),
             WEAK: is_weak(answers),
@@ -35,13 +35,13 @@ class Answered:
             "Updated from measured results": answers["basis"] != "",
             "Likely below the required strength": answers.get("chance", np.ones(len(answers))) < 0.5,
         }
-        own = request.rows.original.infer_objects()
+        own = query.rows.original.infer_objects()
         views = {
-            title: prediction_table(request, answers, np.flatnonzero(rows), own)
+            title: prediction_table(query, answers, np.flatnonzero(rows), own)
             for title, rows in kinds.items()
             if rows.any()
         }
-        return cls(request, answers, dataset, views)
+        return cls(query, answers, dataset, views)
 
     @property
     def summary(self) -> str:
@@ -51,7 +51,7 @@ class Answered:
 
 
 class PredictionList(QWidget):
-    def __init__(self, state: State, add_to_report: Callable[[Request], None]) -> None:
+    def __init__(self, state: State, add_to_report: Callable[[Query], None]) -> None:
         super().__init__()
         self._state, self._add_to_report = state, add_to_report
         self.answered: Answered | None = None
@@ -60,9 +60,10 @@ class PredictionList(QWidget):
         self.form_button = button("Open in the form", self._open_in_form, "link", help="See the selected row's curve.")
         self.report_button = button("Add to the report", self._report, "link", help="The selected rows, or all shown.")
         self.table = Table(state, self.view, self.form_button, self.report_button)
+        self.remark = Message()
         self.table.export_button.hide()  # the page's own export keeps the user's cells and order
-        self.table.view.selectionModel().selectionChanged.connect(self._enable_form_button)
-        self.setLayout(column(self.summary, self.table, grow=self.table))
+        self.table.view.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.setLayout(column(self.summary, self.table, self.remark, grow=self.table))
 
     def display(self, answered: Answered | None) -> None:
         self.answered = answered
@@ -72,35 +73,40 @@ class PredictionList(QWidget):
             self.summary.say(
                 answered.summary, "error" if WEAK in answered.views else "warning" if is_doubted else "info"
             )
-            self.notes_button.setVisible(bool(answered.request.rows.notes))
+            self.notes_button.setVisible(bool(answered.query.rows.notes))
             self.view.offer({title: title for title in answered.views})
             self._list()
 
     def _list(self) -> None:
         if self.answered:
             self.table.display(self.answered.views[self.view.key])
-            self._enable_form_button()
+            for number, name in enumerate(self.table.listing.frame):
+                if name in ("Warning", "Basis"):  # the selected row's are shown in full, below the table
+                    self.table.view.setColumnWidth(number, 170)
+            self._follow_selection()
 
     def _selected(self) -> list[int]:
         return self.table.listing.frame.index[self.table.selected_rows()].tolist()
 
-    def _enable_form_button(self) -> None:
+    def _follow_selection(self) -> None:
         rows = self.table.selected_rows()
         self.form_button.setEnabled(len(rows) == 1)
+        said = self.table.listing.frame.filter(["Warning", "Basis"]).iloc[rows[0]] if len(rows) == 1 else []
+        self.remark.say(" ".join(said).strip())
 
     def _open_in_form(self) -> None:
         if self.answered:
-            self._state.page_wanted.emit("Predict", self.answered.request.rows.table.iloc[self._selected()])
+            self._state.page_wanted.emit("Predict", self.answered.query.rows.table.iloc[self._selected()])
 
     def _report(self) -> None:
         if self.answered:
             chosen = sorted(self._selected()) or self.table.listing.frame.index.tolist()
-            self._add_to_report(replace(self.answered.request, chosen=tuple(chosen)))
+            self._add_to_report(replace(self.answered.query, chosen=tuple(chosen)))
 
     def _show_notes(self) -> None:
         if self.answered:
             notes = QPlainTextEdit(
-                readOnly=True, plainText="\n".join(f"•  {n}" for n in self.answered.request.rows.notes)
+                readOnly=True, plainText="\n".join(f"•  {n}" for n in self.answered.query.rows.notes)
             )
             notes.setMinimumSize(620, 260)
             confirm_dialog(self, "How the rows were read", column(notes))

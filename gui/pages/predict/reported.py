@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtWidgets import QAbstractItemView
 
 from mixwright.core.models.registry import MODELS
-from mixwright.core.training.request import OUTDATED
+from mixwright.core.training.query import OUTDATED
 from mixwright.gui.pages.page import ResultsView
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
@@ -23,11 +23,11 @@ class Reported(ResultsView):
 
     def refresh(self) -> None:
         study, lines = self.state.study, []
-        for request in study.predictions:
-            model = MODELS[study.model_for(request).key].title
-            rows = len(request.chosen or request.rows.table)
-            fits = request.fits(study.dataset.schema)
-            lines.append((request.title, rows, model, request.required, "" if fits else OUTDATED))
+        for query in study.predictions:
+            model = MODELS[study.model_for(query).key].title
+            rows = len(query.chosen or query.rows.table)
+            fits = query.fits(study.dataset.schema)
+            lines.append((query.title, rows, model, query.required, "" if fits else OUTDATED))
         frame = pd.DataFrame(lines, columns=["Predictions", "Rows", "Model", "Required strength", "Remark"])
         note = (
             "The report works these out afresh from the current models. Write it from the File menu."
@@ -43,5 +43,5 @@ class Reported(ResultsView):
 
     def _remove(self) -> None:
         gone = self.table.selected_rows()
-        kept = tuple(request for row, request in enumerate(self.state.study.predictions) if row not in gone)
+        kept = tuple(query for row, query in enumerate(self.state.study.predictions) if row not in gone)
         self.state.edit("Remove from the report", predictions=kept)

@@ -7,7 +7,7 @@ from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.rows import Rows
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.training.model import Model
-from mixwright.core.training.request import Request
+from mixwright.core.training.query import Query
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import label, row, tip
 from mixwright.gui.widgets.model_choice import ModelChoice
@@ -47,17 +47,17 @@ class Terms(QWidget):
         self.same_materials.setVisible(self.model.by_source is not None)
         self._unit.setText(self._state.units.name("MPa"))
 
-    def request(self, title: str, rows: Rows) -> Request:
+    def query(self, title: str, rows: Rows) -> Query:
         model = self.model
         required = self.required.value if self.required.value > 0 else None
-        return Request(title, rows, model.schema, model.key, required, self.same_materials.isChecked())
+        return Query(title, rows, model.schema, model.key, required, self.same_materials.isChecked())
 
     def signature(self) -> tuple[object, ...]:
         """Equal as long as the same rows would get the same answers, in the same words."""
         required = (str(self.required.value), self.required.problem)
         return self.model, required, self.same_materials.isChecked(), self._state.units
 
-    def small_print(self) -> str:
+    def small_print(self, of_named_sources: bool = False) -> str:
         """The model's typical error, what it applies to, and how its intervals were found or why it has none."""
         results, model, units = self._state.study.results, self.model, self._state.units
         metrics = results.metrics.loc[model.key]
@@ -66,4 +66,7 @@ class Terms(QWidget):
         text = f"Typical error on {judged_on}: ±{units.text(metrics['rmse_by_mix' if by_mix else 'rmse'], 'MPa')}"
         if "rmse_by_source" in metrics:
             text += f" with the same materials, ±{units.text(metrics['rmse_by_source'], 'MPa')} in a new laboratory"
-        return f"{text}. {model.interval_note}"
+        if model.by_source is None or of_named_sources:
+            return f"{text}. {model.interval_note}"
+        basis = "holds for the same materials" if self.same_materials.isChecked() else "allows for other materials"
+        return f"{text}. The interval {basis}."

@@ -16,7 +16,7 @@ OUTDATED = "The data's columns have changed since these rows were read. Remove t
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class Query:
     """It holds no prediction, so it cannot go stale: the current model answers it afresh."""
 
     title: str
