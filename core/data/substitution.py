@@ -27,7 +27,7 @@ PASSES = 12  # changing the parts of a ratio moves its whole a little
 
 @cache
 def material_defaults() -> dict[Role, dict[str, Any]]:
-    """The `gravity`, `co2` and `source` of each role that has them."""
+    """The `gravity` and `co2` of each role that has them, with their sources."""
     stated = tomllib.loads((RESOURCES / "materials.toml").read_text(encoding="utf-8"))
     return {Role(role): defaults for role, defaults in stated.items()}
 

@@ -1,0 +1,100 @@
+"""The strength to reach, at one or more ages."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from mixwright.core.data.roles import Role
+from mixwright.core.data.units import DAYS, MPA
+from mixwright.core.errors import InputError
+from mixwright.core.mix_design.brief import age_input
+from mixwright.core.mix_design.request import AIMS, USUAL_AGE, Demand
+from mixwright.gui.pages.design.desk import Desk, Form
+from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, label, panel, row, tip
+from mixwright.gui.widgets.number_field import NumberField
+
+MOST_AGES = 4
+MEAN = "The mean that the results must reach. To get it from a class such as C30/37, see Margins."
+
+
+@dataclass
+class _Line:
+    widget: QWidget
+    strength: NumberField
+    unit: QLabel
+    age: NumberField
+    age_unit: QLabel
+
+
+class Demands(Form):
+    def __init__(self, desk: Desk, *actions: QWidget) -> None:
+        super().__init__(desk)
+        self.specimen = Choice("Specimen", on_choice=self._choose_specimen)
+        self.aim = Choice("Aim", {key: f"at the least {title}" for key, title in AIMS.items()}, self._choose_aim)
+        self.more = button("Add an age", self._add, "link", help="Also require a strength at another age.")
+        self._specimen_name = ""
+        self.lines = [self._line(0, self.specimen, self.aim, *actions, self.more)]
+        self.lines += [self._line(n, button("Remove", partial(self._remove, n), "link")) for n in range(1, MOST_AGES)]
+        self.setLayout(column(*(line.widget for line in self.lines), self.message, spacing=4))
+
+    def refresh(self) -> None:
+        request, tested, units = self.desk.request, self.desk.model.tested, self.state.units
+        has_age = age_input(tested) is not None
+        for place, line in enumerate(self.lines):
+            line.widget.setVisible(place < len(request.demands))
+            line.unit.setText(units.name(MPA) + " at" * has_age)
+            line.age.setVisible(has_age)
+            line.age_unit.setText(units.name(DAYS) if has_age else "")
+        for line, demand in zip(self.lines, request.demands, strict=False):
+            self.fill(line.strength, demand.strength)
+            self.fill(line.age, demand.age or USUAL_AGE)
+        self.more.setVisible(has_age and len(request.demands) < MOST_AGES)
+        self.aim.offer({key: f"at the least {title}" for key, title in AIMS.items()}, request.minimize)
+        shapes = next((c for c in tested.schema.inputs_with(Role.SPECIMEN) if len(c.categories or ()) > 1), None)
+        self.specimen.setVisible(shapes is not None)
+        if shapes:
+            self._specimen_name = shapes.name
+            kinds = {"": "on the usual specimen"} | {kind: f"on {kind}" for kind in shapes.categories or ()}
+            self.specimen.offer(kinds, request.choices.get(shapes.name, ""))
+
+    def _line(self, place: int, *rest: QWidget) -> _Line:
+        strength = self.number("Strength", MPA, partial(self._write, place, "strength"), usual=(5, 150), above=0)
+        strength.setToolTip(tip(MEAN))
+        age = self.number("Age", DAYS, partial(self._write, place, "age"), usual=(1, 365), above=0)
+        strength.setFixedWidth(66)
+        age.setFixedWidth(48)
+        title, unit, age_unit = label("and" if place else "Mean strength", help=MEAN), label(), label()
+        title.setMinimumWidth(self.fontMetrics().horizontalAdvance("Mean strength") + 2)
+        return _Line(panel(row(title, strength, unit, age, age_unit, *rest, STRETCH)), strength, unit, age, age_unit)
+
+    def _write(self, place: int, what: str, value: float | None) -> None:
+        if value is None:
+            raise InputError(f"Type the {what}.")
+        request = self.desk.request
+        demands = list(request.demands)
+        demands[place] = replace(demands[place], **{what: value})
+        is_own_mean = (place, what) == (0, "strength")
+        self.desk.ask(demands=tuple(demands), specification=None if is_own_mean else request.specification)
+
+    def _add(self) -> None:
+        demands = self.desk.request.demands
+        taken = {demand.age or USUAL_AGE for demand in demands}
+        age = next(age for age in (7, 28, 3, 56, 90) if age not in taken)
+        self.desk.ask(demands=(*demands, Demand(max(round(0.6 * demands[0].strength), 1), age)))
+        self.lines[len(demands)].strength.setFocus()
+        self.lines[len(demands)].strength.selectAll()
+
+    def _remove(self, place: int) -> None:
+        for line in self.lines[1:]:
+            for field in (line.strength, line.age):
+                field.put(float("nan"))
+                self.forget(field)
+        demands = self.desk.request.demands
+        self.desk.ask(demands=(*demands[:place], *demands[place + 1 :]))
+
+    def _choose_aim(self) -> None:
+        self.desk.ask(minimize=self.aim.key)
+
+    def _choose_specimen(self) -> None:
+        self.desk.choose(self._specimen_name, self.specimen.key)

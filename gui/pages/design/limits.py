@@ -1,0 +1,88 @@
+"""Limits on materials and ratios, and what is fixed."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QLabel, QScrollArea
+
+from mixwright.core.mix_design.measures import Measure
+from mixwright.core.mix_design.outline import Outline
+from mixwright.core.mix_design.request import Limit
+from mixwright.gui.pages.design.desk import Desk, Form, add_row, grid, show_in
+from mixwright.gui.widgets.basic import Choice, button, column, label, row
+from mixwright.gui.widgets.number_field import NumberField, spelt
+
+HINT = "A blank is no limit. The same number twice fixes a value. Every mix stays within the tested range anyway."
+ENDS = {"lowest": "At least", "highest": "At most"}
+
+
+class Limits(Form):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.fields: dict[tuple[str, str], NumberField] = {}
+        self.choices: dict[str, Choice] = {}
+        self._captions: dict[str, tuple[QLabel, QLabel]] = {}
+        self._built_for = ""
+        self._area = QScrollArea()
+        hint, self.clear_button = label(HINT, "muted", wrap=True), button("Clear all limits", self._clear, "link")
+        self.setLayout(column(row(hint, self.clear_button, grow=hint), self.message, self._area, grow=self._area))
+
+    def refresh(self) -> None:
+        outline, request, units = self.desk.outline, self.desk.request, self.state.units
+        self._area.setVisible(outline is not None)
+        if outline is None:
+            return
+        if self._built_for != outline.tested.fingerprint:
+            self._build(outline)
+        for (name, end), field in self.fields.items():
+            self.fill(field, getattr(request.limits.get(name, Limit()), end))
+        for name, (title, span) in self._captions.items():
+            measure = outline.measures[name]
+            title.setText(units.label(measure.title, measure.unit))
+            lowest, highest = (
+                spelt(units.show(end, measure.unit), 3 + (end >= 1000)) for end in outline.ranges.loc[name]
+            )
+            is_open = measure.is_derived and outline.inventory.open_questions
+            span.setText("" if is_open else f"{lowest} to {highest}" if lowest != highest else lowest)
+        for name, choice in self.choices.items():
+            kinds = {kind: kind for kind in outline.tested.schema[name].categories or ()}
+            choice.offer({"": "Not fixed"} | kinds, request.choices.get(name, ""))
+
+    def _build(self, outline: Outline) -> None:
+        self._built_for, self.fields, self.choices, self._captions = outline.tested.fingerprint, {}, {}, {}
+        ratios, inputs = (grid(title, *ENDS.values(), "Tested") for title in ("Proportions", "Inputs"))
+        for name, measure in outline.measures.items():
+            self._captions[name] = title, span = label(), label(kind="muted")
+            fields = [self._field(measure, end, *outline.ranges.loc[name]) for end in ENDS]
+            add_row(inputs if name in outline.tested.inputs else ratios, title, *fields, span)
+        for named in (each for each in outline.tested.schema.inputs if each.categories):
+            choice = self.choices[named.name] = Choice(named.label, on_choice=partial(self._choose, named.name))
+            choice.setMaximumWidth(260)
+            line = ratios.rowCount()
+            ratios.addWidget(label(named.label), line, 0)
+            ratios.addWidget(choice, line, 1, 1, 3)
+        show_in(self._area, ratios, inputs)
+        self.forget()
+
+    def _field(self, measure: Measure, end: str, lowest: float, highest: float) -> NumberField:
+        name, write = f"{measure.title}, {ENDS[end].lower()}", partial(self._write, measure.name, end)
+        least = -math.inf if lowest < 0 else 0
+        field = self.number(name, measure.unit, write, usual=(lowest, highest), least=least)
+        field.setFixedWidth(68)
+        self.fields[measure.name, end] = field
+        return field
+
+    def _write(self, name: str, end: str, value: float | None) -> None:
+        limits = self.desk.request.limits
+        limits = limits | {name: replace(limits.get(name, Limit()), **{end: value})}
+        self.desk.ask(limits={name: limit for name, limit in limits.items() if limit != Limit()})
+
+    def _choose(self, name: str) -> None:
+        self.desk.choose(name, self.choices[name].key)
+
+    def _clear(self) -> None:
+        for field in self.fields.values():
+            field.put(math.nan)
+        self.forget()
+        self.desk.ask(limits={}, choices={})

@@ -1,0 +1,96 @@
+"""The two margins, apart: the code's on the specified strength, and the allowance for the model's error."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from mixwright.core.data.units import MPA, PERCENT
+from mixwright.core.errors import InputError
+from mixwright.core.mix_design.margins import CODES, SPECIMENS, Specification
+from mixwright.gui.pages.design.desk import Desk, Form
+from mixwright.gui.widgets.basic import STRETCH, Choice, Message, column, form, label, panel, row, tip
+from mixwright.gui.widgets.number_field import spelt
+
+CODE = (
+    "Results scatter, so a plant aims above the specified strength. Give a class or a specified cylinder strength, "
+    "and the mean above is worked out from it."
+)
+MODEL = "A prediction can be wrong, so each mix must reach that mean even at the lower end of its interval."
+
+
+class Margins(Form):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.specified = QLineEdit(placeholderText="such as C30/37")
+        self.specified.textEdited.connect(self._specify)
+        self.specimen = Choice("", {"": "Choose…"} | SPECIMENS, self._specify)
+        self.specimen.setToolTip(tip("Cubes read about a quarter higher than cylinders of the same concrete."))
+        self.code = Choice("", CODES, self._specify)
+        self.deviation = self.number("Standard deviation", MPA, lambda _: self._specify(), usual=(1, 10), above=0)
+        self.deviation.setToolTip(tip("Of your plant's results, not of the model. With no record, leave it blank."))
+        self.confidence = self.number("Confidence", PERCENT, self._write_confidence, usual=(50, 99), above=0)
+        self.same_materials = QCheckBox("My materials are those of the data")
+        self.same_materials.clicked.connect(lambda ticked: desk.ask(same_materials=ticked))
+        self.explanation, self._unit, self._interval = Message(), label(), label(kind="muted", wrap=True)
+        self._shown: Specification | None = None
+
+        fields = {
+            "Specified strength": self.specified,
+            "The results are from": self.specimen,
+            "Margin by": self.code,
+            "Plant's standard deviation": panel(row(self.deviation, self._unit, STRETCH)),
+        }
+        code = [label("1. The code's margin", "heading"), label(CODE, "muted", wrap=True), row(form(fields), STRETCH)]
+        model = [label("2. The allowance for the model's error", "heading"), label(MODEL, "muted", wrap=True)]
+        level = row(label("Confidence of the interval"), self.confidence, label(PERCENT), STRETCH)
+        sides = (
+            column(*code, self.explanation, STRETCH),
+            column(*model, level, self.same_materials, self._interval, STRETCH),
+        )
+        body = row(*sides, spacing=40)
+        for side in sides:
+            body.setStretchFactor(side, 1)
+        self.setLayout(column(self.message, body, grow=body))
+
+    def refresh(self) -> None:
+        request, model, units = self.desk.request, self.desk.model, self.state.units
+        if request.specification != self._shown or not self.specified.hasFocus():
+            self._recall(request.specification)
+        self.explanation.say(request.specification.explanation(units.text) if request.specification else "")
+        self._unit.setText(units.name(MPA))
+        self.deviation.setEnabled(self.code.key == "aci")
+        self.fill(self.confidence, round(100 * request.confidence, 9))
+        self.same_materials.setVisible(model.by_source is not None)
+        self.same_materials.setChecked(request.same_materials)
+        self._interval.setText(model.interval_note)
+
+    def _recall(self, given: Specification | None) -> None:
+        if given is None and self._shown is not None:  # a mean was typed over it
+            self.specified.clear()
+            self.forget(self.specified)
+        elif given is not None and not self.problem:
+            self.specified.setText(given.name() if given.cube else spelt(self.state.units.show(given.cylinder, MPA)))
+            self.specimen.offer({"": "Choose…"} | SPECIMENS, given.specimen)
+            self.code.offer(CODES, given.code)
+            self.fill(self.deviation, given.deviation)
+        self._shown = given
+
+    def _specify(self) -> None:
+        self.deviation.setEnabled(self.code.key == "aci")
+        self.attempt(self.specified, self._write_specification)
+
+    def _write_specification(self) -> None:
+        text, (first, *others) = self.specified.text().strip(), self.desk.request.demands
+        if not text:
+            self._shown = None
+            self.desk.ask(specification=None)
+            return
+        deviation = self.deviation.value if self.code.key == "aci" and self.deviation.value > 0 else None
+        unit = self.state.units.name(MPA)
+        self._shown = given = Specification.of(text, self.specimen.key, self.code.key, deviation, unit)
+        self.desk.ask(demands=(replace(first, strength=given.mean), *others), specification=given)
+
+    def _write_confidence(self, percent: float | None) -> None:
+        if percent is None or not 1 <= percent < 100:
+            raise InputError("The confidence is in percent, below 100, such as 90.")
+        self.desk.ask(confidence=percent / 100)

@@ -1,0 +1,66 @@
+"""The short list, the front, and the search as it runs."""
+
+from mixwright.gui.pages.design.desk import Desk, DeskView
+from mixwright.gui.plots import proposals
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, panel, row
+from mixwright.gui.widgets.plot import Plot
+from mixwright.gui.widgets.table import Table
+
+HINT = (
+    "Type the strength that you need, and press Find mixes. Mixwright then looks among your tested mixes for new ones "
+    "that reach it with less CO₂."
+)
+MOST_ROWS = 6
+
+
+class Mixes(DeskView):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._live: list[float] | None = None
+        predict = button("Open in Predict", self._predict, "link", help="See the chosen mix's strength at every age.")
+        self.table, self.front, self.convergence = Table(self.state, predict), Plot(self.state), Plot(self.state)
+        self.remarks, self._hint = label(kind="muted", wrap=True), label(HINT, "muted", wrap=True)
+        plots = row(self.front, self.convergence, spacing=14)
+        plots.setStretchFactor(self.front, 2)
+        plots.setStretchFactor(self.convergence, 1)
+        self._plots = panel(plots)
+        layout = column(self._hint, self.table, self.remarks, self._plots, STRETCH, spacing=4)
+        layout.setStretchFactor(self._plots, 1000)
+        self.setLayout(layout)
+
+    def follow(self, steps: list[float] | None) -> None:
+        """Add to the live convergence; None ends it."""
+        was_live = self._live is not None
+        self._live = None if steps is None else [*(self._live or []), *steps]
+        if was_live or steps is not None:
+            self.outdate()
+
+    def refresh(self) -> None:
+        design, is_live = self.desk.design, self._live is not None
+        has_mixes = bool(design and design.count) and not is_live
+        self._hint.setVisible(not design and not is_live)
+        self.table.setVisible(has_mixes)
+        self.remarks.setVisible(bool(design) and not is_live)
+        self._plots.setVisible(bool(design) or is_live)
+        self.front.setVisible(not is_live)
+        self.convergence.setVisible(has_mixes or is_live)
+        if self._live is not None:
+            self.convergence.display(proposals.search_progress(self._live, self.desk.request.minimize))
+        elif design:
+            self.remarks.setText(" ".join([design.margins(self.state.units.text), *design.notes]))
+            self.front.display(proposals.front(design, self.state.study.dataset))
+            self.convergence.display(proposals.search_progress(design.convergence, design.request.minimize))
+        if design and has_mixes:
+            self.table.display(proposals.candidates(design))
+            self._fit_table(min(len(design.mixes), MOST_ROWS))
+
+    def _fit_table(self, rows: int) -> None:
+        view = self.table.view
+        frame = view.horizontalHeader().sizeHint().height() + view.horizontalScrollBar().sizeHint().height() + 2
+        view.setFixedHeight(frame + rows * view.verticalHeader().defaultSectionSize())
+
+    def _predict(self) -> None:
+        if design := self.desk.design:
+            chosen = design.mixes.iloc[self.table.selected_rows()[:1] or [0]]
+            inputs = chosen[[column.name for column in design.schema.inputs]].reset_index(drop=True)
+            self.state.page_wanted.emit("Predict", inputs)

@@ -1,0 +1,144 @@
+"""A strength and one button; limits, margins and materials are a tab away."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from mixwright.core.mix_design.brief import age_input
+from mixwright.core.mix_design.design import Design
+from mixwright.core.mix_design.materials import MissingFacts
+from mixwright.core.mix_design.propose import design_mixes
+from mixwright.core.progress import Convergence, Event, Progress
+from mixwright.core.storage.proposals import write_design
+from mixwright.gui.files import TABLE_FORMATS, export
+from mixwright.gui.pages.design.batch import BatchSheet
+from mixwright.gui.pages.design.demands import Demands
+from mixwright.gui.pages.design.desk import Desk, Form
+from mixwright.gui.pages.design.limits import Limits
+from mixwright.gui.pages.design.margins import Margins
+from mixwright.gui.pages.design.materials import MaterialsForm
+from mixwright.gui.pages.design.mixes import Mixes
+from mixwright.gui.pages.page import ResultsPage
+from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
+from mixwright.gui.widgets.number_field import NumberField
+from mixwright.gui.widgets.tabs import Tabs
+from mixwright.gui.worker import Worker
+
+OUT_OF_DATE = "The request, the materials or the model has changed since the last search. Find mixes again."
+
+
+class DesignPage(ResultsPage):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.desk = Desk(state, self)
+        self.desk.changed.connect(self.outdate)
+        self.worker = Worker(self)
+        self.worker.progressed.connect(self._follow)
+        self.worker.done.connect(self._finish)
+        self.worker.failed.connect(self._fail)
+        self.worker.busy_changed.connect(self.outdate)
+        state.changed.connect(self._drop_old_search)
+        self.desk.changed.connect(self._drop_old_search)
+        self._asked: tuple[object, ...] = ()  # what the search in progress, or the one that failed, was given
+        self._failure: BaseException | None = None
+
+        self.find_button = button("Find mixes", self.find_mixes, "primary")
+        self.cancel_button = button("Cancel", self.worker.cancel)
+        self.export_button = button(
+            "Export…", self._export, help="The mixes as CSV, or all of this page as a workbook."
+        )
+        self.demands, self.message = Demands(self.desk, self.find_button, self.cancel_button), Message()
+        for field in self.demands.findChildren(NumberField):
+            field.returnPressed.connect(self.find_mixes)
+        views = {
+            "Mixes": Mixes,
+            "Limits": Limits,
+            "Margins": Margins,
+            "Materials": MaterialsForm,
+            "Batch sheet": BatchSheet,
+        }
+        self.tabs = Tabs({title: partial(view, self.desk) for title, view in views.items()})
+        top = row(label("Design", "title"), STRETCH, label("Model"), self.desk.models, self.export_button)
+        self.setLayout(column(top, self.demands, self.message, self.tabs, grow=self.tabs))
+
+    @property
+    def mixes(self) -> Mixes:
+        view = self.tabs.view("Mixes")
+        assert isinstance(view, Mixes)
+        return view
+
+    def refresh(self) -> None:
+        self.desk.catch_up()
+        design, busy, request = self.desk.design, self.worker.is_busy, self.desk.request
+        self.find_button.setEnabled(not busy and self.desk.obstacle is None)
+        self.cancel_button.setVisible(busy)
+        self.export_button.setEnabled(bool(design and design.count) and not busy)
+        count = len(request.limits) + len(request.choices)
+        self.tabs.setTabText(self.tabs.titles.index("Limits"), f"Limits ({count})" if count else "Limits")
+        if not busy:
+            self.mixes.follow(None)
+        if isinstance(self._failure, MissingFacts):
+            self.message.say(self._failure.asked, "warning")
+        elif error := self.desk.obstacle or self._failure:
+            self.message.report(error)
+        elif busy:
+            self.message.say("Searching among the tested mixes…")
+        elif design:
+            is_sure = design.count and not design.is_exploratory
+            self.message.say(design.verdict(self.state.units.text), "good" if is_sure else "warning")
+        else:
+            self.message.say(OUT_OF_DATE if self.state.study.design else "")
+
+    def find_mixes(self) -> None:
+        for form in self.findChildren(Form):
+            if form.problem and not isinstance(form, BatchSheet):
+                self._show(form)
+                return
+        model, request = self.desk.model, self.desk.request
+        if age_input(model.tested) is None:  # its age boxes are hidden, but earlier data may have had ages
+            request = replace(request, demands=(replace(request.demands[0], age=None),))
+        self.state.update(design_request=request)
+        self._asked, self._failure = self._question(), None
+        self.tabs.open("Mixes")
+        self.worker.start(partial(design_mixes, model, request, self.state.study.materials))
+        self.mixes.follow([])
+
+    def _question(self) -> tuple[object, ...]:
+        if not self.can_refresh():
+            return ()
+        return self.desk.model, self.state.study.design_request, self.state.study.materials
+
+    def _drop_old_search(self) -> None:
+        if self._asked and self._asked != self._question():
+            self._asked, self._failure = (), None
+            self.worker.abandon()
+            self.outdate()
+
+    def _show(self, form: Form) -> None:
+        form.message.say(form.problem, "error")
+        for place in range(self.tabs.count()):
+            if self.tabs.widget(place).isAncestorOf(form):  # type: ignore[union-attr]
+                self.tabs.setCurrentIndex(place)
+
+    def _follow(self, events: list[Event]) -> None:
+        self.mixes.follow([event.cost if isinstance(event, Convergence) else math.nan for event in events])
+
+    def _finish(self, design: Design) -> None:
+        self.state.update(design=design, design_request=design.request, batch=replace(self.state.study.batch, mix=1))
+
+    def _fail(self, error: BaseException) -> None:
+        self._failure = error
+        if isinstance(error, MissingFacts):
+            self.tabs.open("Materials")
+        self.outdate()
+
+    def _export(self) -> None:
+        design, batch = self.desk.design, self.state.study.batch
+
+        def write(path: Path, progress: Progress) -> None:
+            assert design is not None
+            write_design(path, design, batch)
+
+        export(self, self.state, "Trial mixes", TABLE_FORMATS, write)

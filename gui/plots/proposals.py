@@ -1,0 +1,140 @@
+"""Trial mixes: the short list, the front, the search's progress, the batch sheet and the materials."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.roles import Role
+from mixwright.core.data.units import DAYS, KG_M3, KG_PER_BATCH, MPA, PERCENT
+from mixwright.core.mix_design.batch import BASIS, Batch, batch_sheet
+from mixwright.core.mix_design.design import CAUTION, Design
+from mixwright.core.mix_design.materials import FACTOR_TITLES
+from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, Segments, Texts
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
+
+PROPOSED = "#D55E00"
+COST, SAVING, AS_SURE = "Cost per m³", "Saving", "Saving, as sure"
+FACTOR_HELP = {
+    "gravity": "Density relative to water; saturated and surface-dry for an aggregate.",
+    "co2": "The greenhouse gases from making one kilogram, as on the supplier's declaration (stages A1 to A3).",
+    "price": "In any one currency. It is needed only to minimise cost.",
+}
+VOLUMES = {"litres": 0.001, "m³": 1, "ft³": 0.3048**3, "yd³": 0.9144**3}
+
+
+def candidates(design: Design, *, with_inputs: bool = True) -> Listing:
+    """The verdicts first, so that they stay in sight beside many inputs."""
+    mixes, level = design.mixes, f"{100 * design.request.confidence:g} %"
+    table = pd.DataFrame({"Mix": mixes.index}, index=mixes.index)
+    if len(design.ages) > 1:
+        table["Age"] = np.tile(design.ages, design.count)
+    table["Predicted"] = mixes["predicted"]
+    if design.is_exploratory:
+        table["Status"] = "exploratory"
+    else:
+        table["Lower"], table["Upper"] = mixes["lower"], mixes["upper"]
+    table["CO₂"] = mixes["co2_kg_m3"]
+    if "cost_m3" in mixes:
+        table[COST] = mixes["cost_m3"]
+    for title, savings in ((SAVING, design.savings()), (AS_SURE, design.savings(assured=True))):
+        if savings.notna().any():
+            table[title] = savings.round()
+    units = dict.fromkeys(("Predicted", "Lower", "Upper"), MPA) | {"Age": DAYS, "CO₂": KG_M3}
+    units |= dict.fromkeys((SAVING, AS_SURE), PERCENT)
+    for column in design.schema.inputs if with_inputs else ():
+        if column.role is not Role.AGE and mixes[column.name].notna().any():
+            title = column.label if column.label not in table else f"{column.name} (input)"
+            table[title], units[title] = mixes[column.name], column.unit
+    help = {
+        "Lower": f"The lower end of the {level} interval. It reaches the strength that you asked for.",
+        "Upper": f"The upper end of the {level} interval.",
+        "CO₂": "Of the materials, per cubic metre that the mix yields.",
+        SAVING: "Against the best tested mix within your limits whose measured results met the demand. "
+        "Below 0, that mix does better, but its result may have been a lucky one.",
+        AS_SURE: f"Against the best tested mix that also meets the demand at the lower end of its {level} interval.",
+    }
+    return Listing("Trial mixes", table.reset_index(drop=True), units, help, CAUTION)
+
+
+def recipes(design: Design, units: Units) -> Listing:
+    """A column per mix, which fits a page however many inputs there are."""
+    mixes, rows = design.mixes.iloc[:: len(design.ages)], []
+    for column in design.schema.inputs:
+        if column.role is not Role.AGE and (cells := mixes[column.name]).notna().any():
+            shown = (
+                cells if column.categories else [float(f"{v:.4g}") for v in units.show(cells.to_numpy(), column.unit)]
+            )
+            rows.append([units.label(column.label, column.unit), *shown])
+    table = pd.DataFrame(rows, columns=["Input", *(f"Mix {number}" for number in mixes.index)])
+    return Listing("Their recipes", table, note=design.basis, exact=True)
+
+
+def front(design: Design, dataset: Dataset) -> Chart:
+    tested, required = design.tested, design.request.demands[0].strength
+    age = f" at {design.ages[0]:g} days" if design.ages[0] else ""
+    marks: list[Mark] = [
+        Points(
+            tested["measured"],
+            tested["burden"],
+            name="Tested mixes",
+            colour="muted",
+            size=5,
+            describe=lambda point: f"Tested: {dataset.addresses[tested.index[point]]}",
+        ),
+        Line(design.front["strength"], design.front["burden"], name="Front"),
+    ]
+    burdens = np.r_[tested["burden"], design.front["burden"]]
+    if len(burdens):
+        marks.append(Segments(required, burdens.min(), required, burdens.max(), colour="ink", dashed=True))
+    if (best := design.reference()) is not None:
+        text = f"Best tested: {dataset.addresses[best.name]}"
+        style = {"colour": "ink", "size": 11, "hollow": True, "describe": lambda _: text}
+        marks.append(Points([best["measured"]], [best["burden"]], name="Best tested", **style))  # type: ignore[arg-type]
+    if design.count:
+        mixes, burden = design.mixes.iloc[:: len(design.ages)], design.burden
+        if not design.is_exploratory:
+            marks.append(Segments(mixes["lower"], burden, mixes["upper"], burden, colour=PROPOSED))
+        style = {"colour": PROPOSED, "size": 9, "describe": lambda point: f"Mix {point + 1}"}
+        marks.append(Points(mixes["predicted"], burden, name="Trial mixes", **style))  # type: ignore[arg-type]
+    end = "predicted strength" if design.is_exploratory else "lower end of the interval"
+    note = f"The front is drawn at the {end}, and tested mixes at their measured strength."
+    y = burden_axis(design.request.minimize)
+    return Chart(f"{y.label} against strength", Axis(f"Strength{age}", MPA), y, marks, note, wide=True)
+
+
+def search_progress(least: Sequence[float], aim: str) -> Chart:
+    """`least` is NaN until a mix holds."""
+    title = "Horse herd convergence"
+    if not np.isfinite(least).any():
+        hint = Texts(0.5, 0.5, ["No mix meets the demand yet."], colour="muted")
+        return Chart(title, Axis(hidden=True), Axis(hidden=True), [hint])
+    return Chart(title, Axis("Search step"), burden_axis(aim), [Line(np.arange(1, len(least) + 1), least)])
+
+
+def burden_axis(aim: str) -> Axis:
+    return Axis("CO₂", KG_M3) if aim == "co2" else Axis(COST)
+
+
+def weights(design: Design, mix: int, batch: Batch, units: Units, measure: str = "") -> Listing:
+    """Already in the reader's units, so that each weight keeps the digits that a scale shows."""
+    sheet = batch_sheet(design, mix, batch).rename(columns={"Per m³": "Content"})
+    kinds = {"Content": KG_M3} | dict.fromkeys(("In the batch", "Correction", "Weigh"), KG_PER_BATCH)
+    for name, unit in kinds.items():
+        sheet[name] = [float(f"{value:.4g}") for value in units.show(sheet[name].to_numpy(), unit)]
+    sheet = sheet.rename(columns={name: units.label(name, unit) for name, unit in kinds.items()})
+    measure = measure or volume_unit(units)
+    volume = f"{batch.volume / VOLUMES[measure]:.5g} {measure}"
+    shares = dict.fromkeys(("Moisture", "Absorption"), PERCENT)
+    return Listing(f"Batch sheet: mix {mix}, {volume}", sheet, shares, note=BASIS, exact=True)
+
+
+def volume_unit(units: Units) -> str:
+    return "litres" if units.name(KG_PER_BATCH) == KG_PER_BATCH else "ft³"
+
+
+def materials(design: Design) -> Listing:
+    table = design.factors.dropna(axis="columns", how="all").rename(columns=FACTOR_TITLES)
+    return Listing("Materials", table, exact=True)

@@ -1,0 +1,27 @@
+"""The trial mixes, for the report."""
+
+from mixwright.core.errors import InputError
+from mixwright.core.study import Study
+from mixwright.gui.plots import proposals
+from mixwright.gui.plots.chart import Chart
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
+
+SI = Units()
+
+
+def design_exhibits(study: Study, units: Units = SI) -> list[str | Chart | Listing]:
+    """Nothing while there is no current design."""
+    if (design := study.current_design) is None:
+        return []
+    parts: list[str | Chart | Listing] = [f"{design.asked(units.text)} {design.verdict(units.text)}"]
+    if design.count:
+        parts += [" ".join([design.margins(units.text), *design.notes])]
+        parts += [proposals.candidates(design, with_inputs=False), proposals.recipes(design, units)]
+    parts.append(proposals.front(design, study.dataset))
+    if design.count:
+        try:
+            parts.append(proposals.weights(design, min(study.batch.mix, design.count), study.batch, units))
+        except InputError as error:
+            parts.append(f"There is no batch sheet. {error}")
+    return [*parts, proposals.materials(design)]

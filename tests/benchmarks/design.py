@@ -1,0 +1,151 @@
+"""Mix design: which search wins, and whether its proposals hold. docs/design.md has the figures.
+
+python tests/benchmarks/design.py search [TABLE.csv ...]   HOA, random search and differential evolution
+python tests/benchmarks/design.py law                      proposals against a known strength law
+python tests/benchmarks/design.py judge [TABLE.csv ...]    design on half the mixes, judge with another model on all
+python tests/benchmarks/design.py time [TABLE.csv ...]
+
+With no table, it uses the bundled example.
+"""
+
+import runpy
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import differential_evolution
+
+from mixwright.core import InputError, read_dataset, train
+from mixwright.core.mix_design import search
+from mixwright.core.mix_design.bench import Bench, Trials
+from mixwright.core.mix_design.brief import Brief
+from mixwright.core.mix_design.materials import Inventory, Materials
+from mixwright.core.mix_design.propose import design_mixes
+from mixwright.core.mix_design.request import DesignRequest
+from mixwright.core.models.hoa import minimise
+
+ROOT = Path(__file__).parents[2]
+BOOKKEEPING = ["mix", "fold_mixes", "fold_rows"]
+
+
+def read(path):
+    return read_dataset(pd.read_csv(path).drop(columns=BOOKKEEPING, errors="ignore"))
+
+
+def demands(dataset):
+    """The lower quartile, median and upper quartile of the 28-day results."""
+    age = next(name for name in dataset.inputs if name.startswith("Age"))
+    return np.quantile(dataset.strength[dataset.table[age] == 28], [0.25, 0.5, 0.75]).round().tolist()
+
+
+def herds(pastures, rng):
+    start = pastures.starts.amounts[:, None]
+    settings = {"horses": search.HORSES, "iterations": search.ITERATIONS, "start": start, "seed": rng}
+    minimise(pastures.cost, pastures.lowest, pastures.highest, **settings)
+
+
+def population(pastures, rng):
+    lowest, highest = pastures.lowest[:, None], pastures.highest[:, None]
+    return rng.uniform(lowest, highest, (len(lowest), search.HORSES, lowest.shape[-1]))
+
+
+def at_random(pastures, rng):
+    for _ in range(search.ITERATIONS + 1):
+        pastures.cost(population(pastures, rng))
+
+
+def evolution(pastures, rng):
+    first = population(pastures, rng)
+    first[:, 0] = pastures.starts.amounts
+    for herd, members in enumerate(first):
+        differential_evolution(
+            lambda points, herd=herd: pastures.cost(points.T[None], slice(herd, herd + 1))[0],
+            list(zip(pastures.lowest[herd], pastures.highest[herd], strict=True)),
+            init=members,
+            maxiter=search.ITERATIONS,
+            tol=0,
+            polish=False,
+            vectorized=True,
+            updating="deferred",
+            rng=rng,
+        )
+
+
+def compare_searches(tables):
+    """All get the same boxes, starts, cost and number of predictions."""
+    rows = []
+    for path in tables:
+        dataset = read(path)
+        model = train(dataset, "blend")
+        for seed, strength in enumerate(demands(dataset)):
+            bench = Bench(Brief.of(model, DesignRequest.of(strength), Inventory(model.tested, Materials())))
+            for method in (herds, evolution, at_random):
+                rng, began = np.random.default_rng(seed), time.process_time()
+                pastures = search.Pastures(bench, rng, front=False)
+                method(pastures, rng)
+                trials = Trials.joined(pastures.judged)
+                co2 = search.least_burden(trials, bench.brief.required)
+                rows.append((path.stem, strength, method.__name__, co2, len(trials), time.process_time() - began))
+    found = pd.DataFrame(rows, columns=["table", "strength", "method", "co2", "predictions", "seconds"])
+    co2 = found.pivot(index=["table", "strength"], columns="method", values="co2").replace(np.inf, np.nan)
+    print(co2.round(1), found.groupby("method")[["predictions", "seconds"]].mean().round(1), sep="\n")
+    print(
+        "Mean % above the best of the three:", (100 * co2.div(co2.min(axis=1), axis=0) - 100).mean().round(2), sep="\n"
+    )
+
+
+def known_law(tables):
+    made_up = runpy.run_path(str(ROOT / "tests" / "conftest.py"))
+    rows = []
+    for key in ("blend", "fuzzy-gmdh-hoa", "random-forest", "linear"):
+        for seed in range(6):
+            mixes, noise = [(30, 0.04), (60, 0.08), (150, 0.08)][seed % 3]
+            model = train(read_dataset(made_up["made_up_results"](mixes, noise=noise, seed=seed)), key, seed=seed)
+            for strength in (25, 35, 45):
+                proposed = design_mixes(model, DesignRequest.of(strength, seed=seed), Materials()).mixes
+                rows += [(key, true >= strength, true / strength) for true in made_up["true_strength"](proposed)]
+    found = pd.DataFrame(rows, columns=["model", "holds", "share"]).groupby("model")
+    print(found.agg(mixes=("holds", "size"), hold=("holds", "mean"), worst=("share", "min")).round(3))
+
+
+def half_and_judge(tables):
+    """The judge is CatBoost: no part of the blend, and trained on the mixes that the designer never saw too."""
+    from catboost import CatBoostRegressor
+
+    rows = []
+    for path in tables:
+        dataset = read(path)
+        judge = CatBoostRegressor(verbose=False, thread_count=1, allow_writing_files=False)
+        judge.fit(dataset.table[dataset.inputs], dataset.strength)
+        for seed in range(3):
+            mixes = np.random.default_rng(seed).permutation(np.unique(dataset.mix_ids))
+            half = dataset.table[np.isin(dataset.mix_ids, mixes[: len(mixes) // 2])]
+            model = train(read_dataset(half[[*dataset.inputs, dataset.target]]), "blend", seed=seed)
+            for strength in demands(dataset):
+                design = design_mixes(model, DesignRequest.of(strength, seed=seed), Materials())
+                judged = judge.predict(design.mixes[dataset.inputs]) if design.count else np.empty(0)
+                first = [saving.get(1, np.nan) for saving in (design.savings(), design.savings(assured=True))]
+                rows.append((path.stem, design.count > 0, design.count, (judged >= strength).sum(), *first))
+    found = pd.DataFrame(rows, columns=["table", "met", "mixes", "hold", "saving", "as sure"]).groupby("table")
+    print(found[["met", "mixes", "hold"]].sum().join(found[["saving", "as sure"]].median().round(1)))
+
+
+def timing(tables):
+    for path in tables:
+        dataset = read(path)
+        for key in ("blend", "fuzzy-gmdh-hoa", "random-forest"):
+            model, began = train(dataset, key), time.process_time()
+            design_mixes(model, DesignRequest.of(demands(dataset)[1]), Materials())
+            print(f"{path.stem}, {key}: {time.process_time() - began:.1f} s")
+
+
+if __name__ == "__main__":
+    jobs = {"search": compare_searches, "law": known_law, "judge": half_and_judge, "time": timing}
+    if len(sys.argv) < 2 or sys.argv[1] not in jobs:
+        sys.exit(__doc__)
+    try:
+        jobs[sys.argv[1]]([Path(name) for name in sys.argv[2:]] or [ROOT / "datasets" / "yeh-concrete.csv"])
+    except InputError as error:
+        sys.exit(str(error))
