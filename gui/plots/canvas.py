@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+import shiboken6
 from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPaintEvent
 from PySide6.QtWidgets import QToolTip
@@ -42,7 +43,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         self.plot.clear()
         for extra in self._extras:
             self.ci.removeItem(extra)
-            extra.deleteLater()
+            shiboken6.delete(extra)  # now: outside the scene, a layout request that is still queued would crash it
         self._extras = []
 
         for mark in chart.marks:
