@@ -14,7 +14,8 @@ def variable_importance(model: Model, progress: Progress = ignore) -> pd.DataFra
     """By input, largest first: the `span` of predictions in MPa, its `share` of all spans, how many `points` were
     tried, and the share of them `outside` the tested mixes.
     """
-    start, rows = mean_mix(model.tested), {}
+    start = mean_mix(model.tested)
+    rows: dict[str, tuple[float, int, float]] = {}
     for name in start:
         progress(Step("Variable importance", len(rows), start.shape[1]))
         values = tested_values(model.tested, name, STEPS)

@@ -50,16 +50,18 @@ def mean_mix(tested: Tested) -> pd.DataFrame:
 def central_mix(tested: Tested, using: Sequence[str] = ()) -> pd.DataFrame:
     """The tested row nearest the middle of all mixes, at the age nearest 28 days. The index is the Dataset's.
 
-    It is one that has the inputs in `using`, if any does: a powder's fineness cannot matter to a mix without powder.
+    It has the inputs in `using`, since a powder's fineness cannot matter to a mix without powder, and no unknowns,
+    as far as any row does.
     """
     schema, table, space = tested.schema, tested.inputs, tested.space
     needed = {name for each in using if schema[each].role not in CONDITIONS for name in (each, schema[each].describes)}
     cells = table[[name for name in table if name in needed]]
     lacking = (cells.isna() | (cells == 0)).sum(axis=1).to_numpy()
+    unknown = table[[column.name for column in schema.inputs if not column.describes]].isna().any(axis=1).to_numpy()
     remoteness = np.linalg.norm(space.points - np.median(space.points, axis=0), axis=1)[space.mix_of_row]
     age = age_input(tested)
     off_age = np.abs(table[age].to_numpy(float) - STANDARD_AGE) if age else np.zeros(len(table))
-    return table.iloc[np.lexsort([off_age, remoteness, lacking])[:1]]
+    return table.iloc[np.lexsort([off_age, remoteness, unknown, lacking])[:1]]
 
 
 def age_input(tested: Tested) -> str | None:

@@ -5,6 +5,7 @@ The Explain page and the report run the same functions, away from the window's t
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -34,7 +35,7 @@ Exhibit = Chart | Listing
 Sheets = Iterator[dict[str, list[Exhibit]]]
 
 CENTRAL, MEAN = "central", "mean"
-Start = str | pd.DataFrame  # CENTRAL, MEAN, or a mix of the user's
+Start: TypeAlias = str | pd.DataFrame  # CENTRAL, MEAN, or a mix of the user's
 USUAL_AGES = (7, 28, 90)
 
 
@@ -62,7 +63,7 @@ Analysis = Callable[[Subject], Sheets]
 def effects(subject: Subject) -> Sheets:
     study, schema, units = subject.study, subject.model.schema, subject.units
     for values in explain_tested(subject.model, subject.progress):
-        swarm, names = shapley.beeswarm(study, values, units), list(values.rows)
+        swarm, names = shapley.beeswarm(study, values, subject.model.title, units), list(values.rows)
         yield {
             "Mean importance": [swarm, shapley.mean_importance(schema, values, MODELS[subject.key].colour)],
             "As a table": [swarm, shapley.effects_listing(schema, values)],
@@ -107,7 +108,7 @@ def grouped_errors(subject: Subject) -> Sheets:
     for by in groupings(subject.model.tested):
         groups, units = error_groups(subject.results, subject.key, by), subject.units
         chart, table = (
-            uncertainty.group_bars(groups, subject.key, by, units),
+            uncertainty.group_bars(subject.results, groups, subject.key, by, units),
             uncertainty.group_listing(groups, by, units),
         )
         yield {f"By {GROUPINGS[by].lower()}": [chart, table]}

@@ -19,7 +19,7 @@ RAISES, LOWERS = "#de6a4d", "#3f88c5"
 EFFECT = Axis("Effect on strength", "MPa")
 
 
-def beeswarm(study: Study, shapley: Shapley, units: Units) -> Chart:
+def beeswarm(study: Study, shapley: Shapley, model: str, units: Units) -> Chart:
     """Paper B's Figure 9."""
     names = shapley.importance.index[:MOST_INPUTS]
     width = float(np.ptp(shapley.values.to_numpy())) or 1
@@ -31,10 +31,10 @@ def beeswarm(study: Study, shapley: Shapley, units: Units) -> Chart:
     count, total = len(shapley.rows), len(study.dataset.table)
     note = (
         f"A dot for each of {count:,} results{f' drawn from {total:,}' * (count < total)}: how far that input "
-        f"moves its prediction from the average of {units.text(shapley.base, 'MPa')}. Grey dots are categories or blanks."
+        f"moves its prediction from the average of {units.text(shapley.base, 'MPa')}. Grey is a category or a blank."
     )
     axis, scale = Axis(names=labels(study.dataset.schema, names)), Scale("The input's value", ends=("Low", "High"))
-    return Chart("What moves the strength (Shapley values)", EFFECT, axis, marks, note, scale)
+    return Chart(f"Shapley values: {model}", EFFECT, axis, marks, note, scale)
 
 
 def mean_importance(schema: Schema, shapley: Shapley, colour: str) -> Chart:

@@ -37,7 +37,7 @@ def curves(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
         else:
             marks += _whiskers(results[:MOST_CATEGORIES], 0.12 * (nth - (len(firsts) - 1) / 2), colour, title)
     marks.sort(key=lambda mark: (not isinstance(mark, Band), mark.name != UNTESTED))
-    note = f"From {origin}. {sweep.rule} "
+    note = f"{model.title}, from {origin}. {sweep.rule} "
     if column.categories is None and pd.notna(start := sweep.start[name].iloc[0]):
         shown = sweep.results[["predicted", "lower", "upper"]].to_numpy()
         ends = np.nanmin(shown), np.nanmax(shown)
@@ -89,7 +89,7 @@ def contour_map(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
     start = sweep.start[list(sweep.names)].to_numpy(float)[0]
     marks = [
         Field(x, y, predicted, faded=outside, contours=True, describe=describe),
-        Points(*start, colour="#000000", size=10),
+        Points(start[0], start[1], colour="#000000", size=10),
     ]
     low, high = np.nanmin(predicted), np.nanmax(predicted)
     age = age_input(model.tested)
@@ -99,7 +99,7 @@ def contour_map(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
         else ""
     )
     note = (
-        f"From {origin}, marked by the dot. {sweep.rule} "
+        f"{model.title}, from {origin}, marked by the dot. {sweep.rule} "
         f"Grey, {100 * outside.mean():.0f} % of the map, is unlike any tested mix. Point at the map to see a mix."
     )
     return Chart(

@@ -48,7 +48,8 @@ def sweep_lines(key: str, trials: pd.DataFrame) -> Chart:
 
 def grid_points(model: Model) -> Chart:
     """Every combination that was tried, under each of its settings' values."""
-    grid, names = model.tuning, []
+    grid = model.tuning
+    names: list[str] = []
     marks: list[Mark] = []
     for name in (name for name in grid if name != "rmse" and grid[name].nunique() > 1):
         for value, errors in grid.groupby(name, sort=False)["rmse"]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from mixwright.core.evaluation.comparison import Comparison
 from mixwright.core.evaluation.metrics import METRICS, Metric
+from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.insight.batching import Batches
 from mixwright.core.insight.error_groups import GROUPINGS
 from mixwright.core.insight.monte_carlo import DRAWS
@@ -81,14 +82,14 @@ def repeats_listing(comparison: Comparison) -> Listing:
     return by_model("Random splits beside new mixes", comparison.metrics[columns], meanings)
 
 
-def group_bars(groups: pd.DataFrame, key: str, by: str, units: Units) -> Chart:
+def group_bars(comparison: Comparison, groups: pd.DataFrame, key: str, by: str, units: Units) -> Chart:
     shown = groups[:MOST_GROUPS]
     places = np.arange(len(shown))
     marks = [
         bars(places, shown["rmse"], across=True, colour=MODELS[key].colour, opacity=0.75, name=METRICS["rmse"].title),
         Points(shown["bias"], places, colour="ink", size=8, name=METRICS["bias"].title),
     ]
-    note = "On held-out results. A bias above 0 means that the model overrates the concrete."
+    note = f"On {VALIDATIONS[comparison.validation].judged_on}. A bias above 0 means that the model overrates."
     if by == "measured":
         note += (
             " Grouped by what was measured, even a good model seems to overrate weak results and underrate strong ones."

@@ -93,5 +93,5 @@ class RowPicker(QSpinBox):
         wanted = re.compile(rf"\brow {int(number[0])}\b")
         return next((row for row, address in enumerate(self._addresses) if wanted.search(address)), self.value())
 
-    def validate(self, text: str, position: int) -> QValidator.State:
-        return QValidator.State.Acceptable
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return QValidator.State.Acceptable, text, position

@@ -31,7 +31,9 @@ ANALYSES: Mapping[str, Analysis] = {
 class Research(AnalysisView):
     def __init__(self, state: State, focus: Focus) -> None:
         super().__init__(state, focus)
-        self.list = QListWidget(accessibleName="Analyses", spacing=2)  # type: ignore[call-overload]
+        self.list = QListWidget()
+        self.list.setAccessibleName("Analyses")
+        self.list.setSpacing(2)
         self.list.currentRowChanged.connect(self.outdate)
         side, body = panel(column(*self.around_list())), self.arrange()
         side.setFixedWidth(225)

@@ -1,0 +1,229 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixwright.core import Study, compare, read_dataset
+from mixwright.gui.plots.chart import Band, Chart, Field, Line, Points, Texts
+from mixwright.gui.plots.papers import PAPERS
+from mixwright.gui.plots.sweeps import UNTESTED
+from mixwright.gui.report.explanations import explanation_exhibits
+from mixwright.gui.widgets.plot import Plot
+
+CEMENT, ASH, WATER = "Cement (kg/m3)", "Fly ash (kg/m3)", "Water (kg/m3)"
+QUICK = {"fuzzy-gmdh-hoa": {"published_iterations": 3, "published_horses": 6}, "anfis": {"epochs": 3}}
+
+
+@pytest.fixture
+def show(window, settle):
+    """Opens a tab of the Explain page, and waits for it."""
+
+    def open_tab(title):
+        window.go_to("Explain")
+        view = window.page("Explain").tabs.open(title)
+        settle()
+        return view
+
+    return open_tab
+
+
+@pytest.fixture(scope="module")
+def awkward_study(make_results):
+    """A category, a ratio in place of the water, blanks, sources, and only one age."""
+    table = make_results(mixes=48, ages=(28,)).drop(columns="Age (days)")
+    table["W/C"] = (table.pop(WATER) / table[CEMENT]).round(2)
+    table["Cement type"] = ["<b>CEM I</b>", "CEM III", None] * 16
+    table["Curing temperature (°C)"] = [20, 25, np.nan, 30] * 12
+    table["Source"] = np.repeat(["North", "South", "East"], 16)
+    dataset = read_dataset(table)
+    return Study(dataset, compare(dataset, models=["gmdh", "anfis", "knn"], settings={"anfis": {"epochs": 3}}))
+
+
+@pytest.fixture(scope="module", params=list(PAPERS))
+def preset_study(request, make_results):
+    table = make_results(mixes=26, ages=(7, 28))
+    table["Source"] = np.repeat(["North", "South"], 26)
+    dataset = read_dataset(table)
+    models = None if request.param == "recycled-aggregate" else ["linear", "knn", "svr"]
+    settings = QUICK if models is None else None
+    return Study(dataset, compare(dataset, preset=request.param, models=models, settings=settings, repeats=2))
+
+
+def marks(view, kind):
+    return [mark for mark in view.sheet.exhibits[0].marks if isinstance(mark, kind)]
+
+
+def waterfall_end(view):
+    return marks(view, Points)[0].x[-1]
+
+
+def look_at_every_sheet(view):
+    assert view.sheet.exhibits, view.message.text
+    for index in range(view.sheet_choice.count()):
+        view.sheet_choice.setCurrentIndex(index)
+        for exhibit in view.sheet.exhibits:
+            assert len(exhibit.data(view.state.units) if isinstance(exhibit, Chart) else exhibit.frame)
+
+
+def test_the_page_opens_on_what_matters(trained, show):
+    view = show("What matters")
+    swarm, importance = view.sheet.exhibits
+    assert set(swarm.y.names[:3]) == {"Age", "Cement", "Water"}
+    assert importance.y.names == swarm.y.names
+    assert len(marks(view, Points)[0].x) == 120
+    assert marks(view, Points)[0].describe(0).startswith("row ")
+    look_at_every_sheet(view)
+
+
+def test_a_mix_from_predict_is_explained_by_the_model_that_predicted_it(trained, show, settle):
+    study = trained.state.study
+    show("One mix")
+    for key, cement in (("linear", 333.0), ("linear", 333.001), ("abrams", 440.0)):
+        mix = study.dataset.table[study.dataset.inputs][:1].assign(**{CEMENT: cement})
+        trained.state.page_wanted.emit("Explain", (key, mix))
+        settle()
+        view = trained.page("Explain").tabs.view("One mix")
+        assert view.isVisible() and "your mix" in view.sheet.exhibits[0].title
+        assert waterfall_end(view) == pytest.approx(study.model(key).strength(mix).item(), abs=1e-9)
+    sweep = show("Change one input")
+    sweep.start.choose("own")
+    settle()
+    assert "440 kg/m³" in sweep.sheet.exhibits[1].frame["Value"].tolist()
+
+
+def test_a_tested_mix_is_chosen_by_its_row_in_the_file(trained, show, settle):
+    view, study = show("One mix"), trained.state.study
+    view.row.lineEdit().setText("17")
+    view.row.interpretText()
+    settle()
+    row = study.dataset.table.iloc[[study.dataset.addresses.index("row 17")]]
+    assert waterfall_end(view) == pytest.approx(study.model().strength(row).item())
+    narrow = np.ptp(view.sheet.exhibits[1].marks[0].x)
+    view.tolerances["Water"].setValue(12)
+    settle()
+    assert np.ptp(view.sheet.exhibits[1].marks[0].x) > 2 * narrow
+
+
+def test_curves_follow_the_ticked_ages_and_grey_out_untested_mixes(trained, show, settle):
+    view = show("Change one input")
+    assert "Recycled coarse aggregate replaces Coarse aggregate" in view.sheet.exhibits[0].note
+    assert {"7 days", "28 days", "90 days"} <= {line.name for line in marks(view, Line)}
+    view.ages.ticks[7].click()
+    view.ages.ticks[90].click()
+    view.input.choose(CEMENT)
+    settle()
+    assert {line.name for line in marks(view, Line)} - {UNTESTED} == {"28 days"}
+    assert marks(view, Band)
+
+    study = trained.state.study
+    too_wet = study.dataset.table[study.dataset.inputs][:1].assign(**{WATER: 300.0})
+    trained.state.page_wanted.emit("Explain", (study.results.best, too_wet))
+    show("Change one input").start.choose("own")
+    settle()
+    grey, coloured = marks(view, Line)
+    assert grey.name == UNTESTED and np.isfinite(grey.y).all() and np.isnan(coloured.y).all()
+
+
+def test_what_is_shown_follows_the_model_and_the_units(trained, show, settle):
+    view = show("One mix")
+    first = waterfall_end(view)
+    trained.page("Explain").focus.model.choose("linear")
+    assert not view.sheet.exhibits  # the other model's figures are gone at once
+    settle()
+    assert waterfall_end(view) != pytest.approx(first)
+    trained.state.prefer("units", "US")
+    settle()
+    texts = " ".join(text for mark in marks(view, Texts) for text in mark.texts) + view.sheet.exhibits[1].note
+    assert "psi" in texts and "lb/yd³" in texts and "MPa" not in texts
+
+
+def test_a_change_elsewhere_in_the_study_starts_no_work(trained, show):
+    view = show("What matters")
+    shown = view.sheet.exhibits
+    trained.state.update(libraries={})
+    trained.state.prefer("appearance", "dark")
+    assert not view.worker.is_busy and view.sheet.exhibits is shown
+
+
+def test_cancelling_says_so_and_can_start_again(trained, settle):
+    trained.go_to("Explain")
+    view = trained.page("Explain").tabs.open("What matters")
+    view.cancel_button.click()
+    settle()
+    assert view.message.text.startswith("Cancelled")
+    view.retry_button.click()
+    settle()
+    assert not view.message.text and len(marks(view, Points)[0].x) == 120
+
+
+def test_new_results_replace_the_old_and_forget_the_sent_mix(trained, show, settle, awkward_study):
+    study = trained.state.study
+    trained.state.page_wanted.emit("Explain", ("linear", study.dataset.table[study.dataset.inputs][:1]))
+    for title in ("Change one input", "Change two inputs", "One mix"):
+        show(title)
+    trained.state.update(dataset=awkward_study.dataset, comparison=awkward_study.comparison)
+    settle()
+    assert "Cement type" in show("One mix").sheet.exhibits[0].y.names
+    assert show("Change one input").sheet.exhibits and show("Change two inputs").sheet.exhibits
+
+
+def test_categories_blanks_and_a_single_age_work_in_every_view(window, show, settle, awkward_study):
+    window.state.open(awkward_study)
+    for title in ("What matters", "Change two inputs", "One mix", "Errors"):
+        look_at_every_sheet(show(title))
+    assert set(show("Errors").sheet.exhibits[1].frame["Source"]) == {"North", "South", "East"}
+    view = show("Change one input")
+    view.input.choose("Cement type")
+    settle()
+    assert set(view.sheet.exhibits[0].x.names) == {"<b>CEM I</b>", "CEM III"}
+    research = show("Research")
+    for title in set(research.offered()) - {"Repeated splits"}:
+        research.open(title)
+        settle()
+        look_at_every_sheet(research)
+    research.open("Repeated splits")
+    settle()
+    assert "preset" in research.message.text and not research.sheet.exhibits
+
+
+def test_a_ratios_axis_is_not_scaled_when_the_map_is_drawn_again(window, show, settle, awkward_study):
+    window.state.open(awkward_study)
+    view = show("Change two inputs")
+    view.across.choose(CEMENT)
+    settle()
+    assert view.up.key == "W/C" and np.isfinite(marks(view, Field)[0].z).all()
+    axis = view.findChild(Plot).canvas.plot.getAxis("left")
+    assert axis.tickStrings([0.5], axis.autoSIPrefixScale * axis.scale, 0.1) == ["0.5"]
+
+
+def test_a_preset_gives_every_table_and_figure_of_its_paper(window, show, settle, preset_study):
+    window.state.open(preset_study)
+    view = show("The papers")
+    assert view.paper.key == preset_study.results.preset
+    for title in PAPERS[view.paper.key]:
+        view.open(title)
+        settle()
+        assert not view.message.text, title
+        look_at_every_sheet(view)
+
+
+def test_a_presets_report_holds_its_papers_analyses(preset_study):
+    titles = [exhibit.title for section in explanation_exhibits(preset_study).values() for exhibit in section]
+    wanted = {
+        "recycled-aggregate": [
+            *("ELM: sweep", "ANFIS: sweep", "GMDH: structure", "Fuzzy GMDH-HOA: structure", "ANFIS: rules"),
+            *("Monte Carlo analysis", "Variable importance: Fuzzy GMDH-HOA", "Strength against Water"),
+        ],
+        "glass-powder": [
+            *("Before and after tuning", "k-nearest neighbours: before tuning", "Final hyperparameters"),
+            "Shapley values: Support vector regression",
+        ],
+    }
+    assert {"Error over 2 random splits", "Errors by source", *wanted[preset_study.results.preset]} <= set(titles)
+
+
+def test_the_ordinary_report_explains_the_best_model(small_study):
+    sections = explanation_exhibits(small_study)
+    assert list(sections) == ["Where the errors lie", f"What drives the strength: {small_study.model().title}"]
+    titles = pd.Series([exhibit.title for exhibit in list(sections.values())[1]])
+    assert titles.str.startswith("Strength against").sum() == 4
+    assert titles.is_unique and "Spread from batching errors" in set(titles)
