@@ -51,8 +51,7 @@ install_and_test() {
     test -f "$shortcut"
     inside wine reg query 'HKCU\Software\Classes\.mxw' /ve | grep Mixwright.Study
     inside wine "$installed\\mixwright-cli.exe" --version
-    inside wine "$installed\\Mixwright.exe" self-test --log self-test.log || { cat "$root/source/self-test.log" && false; }
-    cat "$root/source/self-test.log"
+    inside wine "$installed\\Mixwright.exe" self-test
     inside wine "$installed\\Uninstall.exe" /S
     inside wineserver --wait
     test ! -e "$program"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
@@ -13,7 +14,7 @@ from mixwright.datasets import TEMPLATES
 from mixwright.gui.app import application, open_window
 from mixwright.gui.help.about import About
 from mixwright.gui.help.manual import Manual
-from mixwright.gui.self_test import looks, require
+from mixwright.gui.self_test import Failure, looks, require
 from mixwright.gui.self_test.user import User
 from mixwright.gui.widgets.plot import Plot
 
@@ -37,8 +38,14 @@ def whole_job(folder: Path) -> Iterator[str]:
         for step in ("Train", "Compare", "Explain"):
             yield look_through(user, step)
         yield save_and_reopen(user, folder / "study.mxw")
+        yield predict(user, folder)
+        yield look_through(user, "Predict")
+        yield design(user, folder)
+        yield look_through(user, "Design")
         yield export_everything(user, folder)
         yield read_the_help(user)
+        user.choose("Save")
+        user.choose("New")
     finally:
         window.state.open(None)
         window.close()
@@ -105,6 +112,41 @@ def save_and_reopen(user: User, path: Path) -> str:
     return "The study was saved and reopened, and every model predicts as before."
 
 
+def predict(user: User, folder: Path) -> str:
+    study, units = user.window.state.study, user.window.state.units
+    user.visit("Predict")
+    tabs = user.window.page("Predict").tabs
+    one = tabs.view("One mix")
+    shown, expected = one.cards[0].strength.text(), units.text(study.model().strength(one.form.mix)[0], "MPa")
+    require(shown == expected, f"The form shows {shown}, where the model gives {expected}.")
+
+    # Out as a workbook and in again, so that text in an old encoding and workbooks are both read.
+    mixes = study.dataset.table[study.dataset.inputs].iloc[::20]
+    mixes.to_csv(folder / "mixes.csv", index=False, encoding="cp1252")
+    many = tabs.open("Many rows")
+    user.settle()
+    for source, export in (("mixes.csv", "predicted.xlsx"), ("predicted.xlsx", "predicted.csv")):
+        user.press(many.open_button, folder / source)
+        user.press(many.export_button, folder / export)
+    exported = pd.read_csv(folder / "predicted.csv")
+    require(np.allclose(exported["predicted"], study.model().strength(mixes), atol=0.06), "The export is wrong.")
+    require(exported["predicted"].between(exported["lower"], exported["upper"]).all(), "An interval is wrong.")
+    return f"One mix was predicted in the form, and {len(exported)} from a file, as the model gives them."
+
+
+def design(user: User, folder: Path) -> str:
+    user.visit("Design")
+    page, state = user.window.page("Design"), user.window.state
+    user.press(page.find_button)
+    found = state.study.current_design
+    if not (found and found.count):
+        raise Failure(f"No mix was designed. {page.message.text}")
+    strengths = state.study.model().strength(found.mixes[state.study.dataset.inputs])
+    require((strengths >= found.request.demands[0].strength).all(), "A designed mix is too weak.")
+    user.press(page.export_button, folder / "trial mixes.xlsx")
+    return f"{found.count} trial mixes were designed, and all reach {found.request.demands[0].strength:g} MPa."
+
+
 def export_everything(user: User, folder: Path) -> str:
     _export(user, "Export an Excel calculator", folder / "calculator.xlsx", b"PK")
     report = _export(user, "Write the report", folder / "report.pdf", b"%PDF")
@@ -122,7 +164,7 @@ def _export(user: User, item: str, path: Path, signature: bytes) -> bytes:
 def _drawn_plots(user: User, within: QWidget) -> Iterator[str]:
     """Opens every tab, and checks every plot that has something to draw."""
     for plot in filter(within.isAncestorOf, user.sees(Plot)):
-        if plot.chart.marks:
+        if len(plot.chart.data(user.window.state.units)):
             looks.check_plot(plot)
             yield plot.chart.title
     for tabs in [tabs for tabs in user.sees(QTabWidget) if within.isAncestorOf(tabs)]:
