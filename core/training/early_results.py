@@ -12,6 +12,11 @@ from mixwright.core.training.gain import Gain, Steps
 from mixwright.core.training.loads import Pools
 from mixwright.core.training.tested import Tested
 
+WEAK_LOAD = "Weak load:"
+FEWEST_PEERS = 8  # results of one mix at one age, to judge a load by the others
+OUTLYING = 3.5  # robust standard deviations
+LEAST_SHORTFALL = 0.1  # a smaller one is within the scatter of testing
+MOST_ANCHORS = 8  # the latest ages of a pool
 NEARNESS = 4  # the power by which a result's weight falls with its distance in log age
 
 
@@ -24,55 +29,60 @@ class Curves:
         """Each pool's mean `measured` and `predicted` strength at each `age`.
 
         The data says nothing about gain outside the tested ages, so ACI 209 carries such a result to the nearest of
-        them. `carried` is the logarithm of its factor.
+        them. `carried` is the logarithm of its factor. `shortfall` is that of a load far below the rest of its mix.
         """
         true_ages = self.tested.ages_of(known)
         ages = true_ages.clip(*self.tested.usual_ages[[0, -1]])
         factors = _aci_209(ages) / _aci_209(true_ages)
+        measured = known[self.tested.schema.target].to_numpy(float) * factors
+        predicted = self.strength(self._at(known, np.arange(len(known)), ages))
         results = {
             "true_age": true_ages,
             "age": ages,
             "carried": np.abs(np.log(factors)),
-            "measured": known[self.tested.schema.target].to_numpy(float) * factors,
-            "predicted": self.strength(self._at(known, np.arange(len(known)), ages)),
+            "measured": measured,
+            "predicted": predicted,
+            "shortfall": _shortfalls(measured, number_rows(np.column_stack([pools.peers, true_ages]))),
         }
         pooled = pd.DataFrame(results).iloc[pools.members["row"]].assign(pool=pools.members["pool"].to_numpy())
-        return pooled.groupby(["pool", "true_age"], as_index=False).mean()
+        return pooled.groupby(["pool", "true_age"], as_index=False).mean().groupby("pool").tail(MOST_ANCHORS)
 
     def update(
         self, table: pd.DataFrame, predicted: np.ndarray, pools: np.ndarray, anchors: pd.DataFrame, gain: Gain
     ) -> np.ndarray:
         """Each row's strength, given its pool's anchors.
 
-        The whole curve is forecast at the usual ages and read off in between, so that it never falls with age and a
-        row's number does not depend on which other rows were asked for.
+        The whole curve is forecast at knots and read off in between, so that it never falls with age and a row's
+        number does not depend on which other rows were asked for.
         """
-        schema, knots = self.tested.schema, self.tested.usual_ages
+        schema = self.tested.schema
         others = [pd.factorize(table[c.name])[0] for c in schema.inputs if c.role is not Role.AGE]
         curve_of_row = number_rows(np.column_stack([pools, *others]))
         firsts = np.unique(curve_of_row, return_index=True)[1]
-        grid = self._at(table, firsts.repeat(len(knots)), np.tile(knots, len(firsts)))
-        plain = self.strength(grid).reshape(-1, len(knots))
-
         links = pd.DataFrame({"curve": np.arange(len(firsts)), "pool": pools[firsts]}).merge(anchors, on="pool")
         curve, ages = links["curve"].to_numpy(), links["age"].to_numpy()
-        starts = self._at(table, firsts[curve], ages)
-        expected = self.strength(starts)
+        knots = _knots(self.tested.usual_ages, curve, ages)
+        grid = self._at(table, firsts.repeat(knots.shape[1]), knots.ravel())
+        plain = self.strength(grid).reshape(knots.shape)
+
+        expected = plain[curve, (knots[curve] < ages[:, None]).sum(axis=1)]
         # The model's own ratio bridges any difference in weights, curing or shape between a result and the row.
         known = links["measured"].to_numpy() * (expected + 1) / (links["predicted"].to_numpy() + 1)
-        cells = curve[:, None] * len(knots) + np.arange(len(knots))
-        per_link = (ages, known, expected, knots, plain[curve], self.tested.space.thinness(starts))
-        shaped = (values if values is knots or values.ndim == 2 else values[:, None] for values in per_link)
-        steps = Steps(*(np.broadcast_to(values, cells.shape).ravel() for values in (*shaped, cells)))
-        curves = _merge(gain.forecast(steps, schema, grid).reshape(cells.shape), knots / ages[:, None], curve)
-
-        place = np.interp(np.log(self.tested.ages_of(table)), np.log(knots), np.arange(len(knots)))
-        below, above = np.floor(place).astype(int), np.ceil(place).astype(int)
-        low, high = curves[curve_of_row, below], curves[curve_of_row, above]
-        # Beyond the tested ages the curve keeps the model's own shape.
-        growth = (predicted + 1) / (plain[curve_of_row, below] + 1)
-        is_beyond = (self.tested.ages_of(table) < knots[0]) | (self.tested.ages_of(table) > knots[-1])
-        return np.where(is_beyond, low * growth, low + (high - low) * (place - below))
+        thinness = self.tested.space.thinness(grid.iloc[:: knots.shape[1]])[curve]
+        link, cells = np.arange(len(links)).repeat(knots.shape[1]), np.arange(knots.size).reshape(knots.shape)[curve]
+        steps = Steps(
+            ages[link],
+            known[link],
+            expected[link],
+            knots[curve].ravel(),
+            plain[curve].ravel(),
+            thinness[link],
+            cells.ravel(),
+        )
+        curves = _merge(gain.forecast(steps, schema, grid).reshape(cells.shape), knots[curve] / ages[:, None], curve)
+        return _read_off(
+            knots[curve_of_row], curves[curve_of_row], plain[curve_of_row], self.tested.ages_of(table), predicted
+        )
 
     def _at(self, table: pd.DataFrame, rows: np.ndarray, ages: np.ndarray) -> pd.DataFrame:
         picked = table.iloc[rows].reset_index(drop=True)
@@ -85,6 +95,35 @@ def nearest_anchors(pools: np.ndarray, ages: np.ndarray, anchors: pd.DataFrame) 
     tested = anchors.assign(log_age=np.log(anchors["true_age"])).sort_values("log_age")
     found = pd.merge_asof(rows, tested, left_on="asked", right_on="log_age", by="pool", direction="nearest")
     return found.set_axis(rows.index).sort_index()
+
+
+def _shortfalls(measured: np.ndarray, peers: np.ndarray) -> np.ndarray:
+    """How far each result lies below the median of its peers, as a share, where that makes it an outlier; else 0."""
+    shortfall = 1 - measured / pd.Series(measured).groupby(peers).transform("median")
+    spread = shortfall.abs().groupby(peers)
+    limit = np.maximum(OUTLYING * 1.4826 * spread.transform("median"), LEAST_SHORTFALL)
+    return np.where((spread.transform("size") >= FEWEST_PEERS) & (shortfall > limit), shortfall, 0)
+
+
+def _knots(usual: np.ndarray, curve: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """Curves × ages in order: the usual ones and the curve's own anchors'. The youngest repeats to fill a row."""
+    unusual = pd.Series(ages, curve)[~np.isin(ages, usual)]
+    place = len(usual) + unusual.groupby(level=0).cumcount().to_numpy()
+    knots = np.full((curve.max() + 1, place.max(initial=len(usual) - 1) + 1), usual[0])
+    knots[:, : len(usual)] = usual
+    knots[unusual.index, place] = unusual
+    return np.sort(knots, axis=1)
+
+
+def _read_off(
+    knots: np.ndarray, curves: np.ndarray, plain: np.ndarray, ages: np.ndarray, predicted: np.ndarray
+) -> np.ndarray:
+    """Straight in log age between each row's knots. Beyond them, the curve keeps the model's own shape."""
+    rows, passed = np.arange(len(ages)), (knots <= ages[:, None]).sum(axis=1)
+    below, above = (rows, np.maximum(passed - 1, 0)), (rows, np.minimum(passed, knots.shape[1] - 1))
+    span = np.log(knots[above] / knots[below])
+    between = curves[below] + (curves[above] - curves[below]) * np.log(ages / knots[below]) / np.maximum(span, 1e-12)
+    return np.where(span > 0, between, curves[below] * (predicted + 1) / (plain[below] + 1))
 
 
 def _merge(forecasts: np.ndarray, age_ratios: np.ndarray, curve: np.ndarray) -> np.ndarray:

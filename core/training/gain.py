@@ -14,12 +14,12 @@ from sklearn.tree import ExtraTreeRegressor
 from mixwright.core.data.schema import Schema
 from mixwright.core.models.features import feature_matrix, fit_features
 from mixwright.core.models.trees import pack_forest, sum_trees
-from mixwright.core.plain import Array, Arrays
+from mixwright.core.plain import Arrays
 from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration, Errors
 from mixwright.core.training.tested import Tested
 
-PRIOR_WEIGHTS = np.array([1.0, -0.1, 0.0])  # of the model's gain, its early error and the usual gain
-PRIOR_MIXES = 5  # how much evidence the prior weights count for
+PRIOR_MIXES = 10  # how much evidence the prior weights count for
+FAR_OFF = 5  # typical errors: a result this far from its prediction halves the trust in the model's own gain
 MOST_PAIRS = 3000
 MOST_AGES = 8  # of one load
 TREES = 64
@@ -51,24 +51,58 @@ class Steps:
         return self.age > self.known_age
 
     @property
-    def distances(self) -> np.ndarray:
-        return np.column_stack([self.thinness, np.abs(hardening(self.known_age, self.age))])
+    def surprise(self) -> np.ndarray:
+        return np.sqrt(self.known) - np.sqrt(self.known_predicted)
 
     @property
-    def terms(self) -> np.ndarray:
-        usual = np.sqrt(self.known) * hardening(self.known_age, self.age)
-        return np.column_stack([self.predicted - self.known_predicted, self.known - self.known_predicted, usual])
+    def in_proportion(self) -> np.ndarray:
+        return self.known * (self.predicted + 1) / (self.known_predicted + 1)
+
+    @property
+    def usual_gain(self) -> np.ndarray:
+        return np.sqrt(self.known) * hardening(self.known_age, self.age)
+
+    @property
+    def distances(self) -> np.ndarray:
+        return np.abs(np.column_stack([self.thinness, hardening(self.known_age, self.age), self.surprise]))
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """The defaults stand until there are mixes tested at two ages."""
+
+    weights: tuple[float, float, float] = (1.0, 0.0, 0.0)  # of the model's gain, its early error and the usual gain
+    usual: float = 2.0  # times `usual_gain`, for a mix of which nothing else is known
+    typical_surprise: float = 0.5
+
+    def terms(self, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+        """The strength with no weights, and what each weight adds.
+
+        A result far from its prediction is of another concrete than the model had in mind, such as a misbatched
+        load. It then gains what concrete of its strength usually does, and never a larger share than the model expects.
+        """
+        trust = 1 / (1 + (steps.surprise / (FAR_OFF * self.typical_surprise)) ** 2)
+        fallback = np.minimum(self.usual * steps.usual_gain, steps.in_proportion - steps.known)
+        error = (steps.known - steps.known_predicted) * trust**2
+        terms = np.column_stack([steps.predicted - steps.known_predicted, error, steps.usual_gain])
+        return steps.known + (1 - trust) * fallback, terms * trust[:, None]
+
+    def forecast(self, steps: Steps) -> np.ndarray:
+        """Later than the result, by the weights. Earlier, the model's curve in proportion."""
+        start, terms = self.terms(steps)
+        earlier = np.minimum(steps.in_proportion, steps.known)
+        return np.where(steps.is_forward, np.maximum(start + terms @ self.weights, steps.known), earlier)
 
 
 @dataclass(frozen=True, eq=False)
 class Gain:
-    weights: Array = field(default_factory=PRIOR_WEIGHTS.copy)
+    line: Line = field(default_factory=Line)
     forest: Arrays = field(default_factory=dict)  # empty where there are no trees
     later: Calibration | None = None  # of forecasts for ages after the result
     earlier: Calibration | None = None
 
     def forecast(self, steps: Steps, schema: Schema, table: pd.DataFrame) -> np.ndarray:
-        strength = _line(steps, self.weights)
+        strength = self.line.forecast(steps)
         if self.forest and (forward := steps.is_forward).any():
             clues = _clues(steps[forward], strength[forward], feature_matrix(self.forest, schema, table))
             strength[forward] = _corrected(steps[forward], strength[forward], sum_trees(self.forest, clues))
@@ -114,22 +148,26 @@ def learn_line(lessons: Lessons) -> Gain:
     ahead = lessons.towards(later=True)
     if not (mixes := len(np.unique(ahead.groups))):
         return Gain()
-    terms = ahead.steps.terms
-    misses = ahead.measured - ahead.steps.known - terms @ PRIOR_WEIGHTS
+    steps, gains = ahead.steps, ahead.measured - ahead.steps.known
+    usual = gains @ steps.usual_gain / (steps.usual_gain @ steps.usual_gain)
+    prior = Line(usual=float(usual), typical_surprise=float(np.sqrt(np.mean(steps.surprise**2))) + 0.01)
+    start, terms = prior.terms(steps)
     stiffness = np.diag((terms**2).sum(axis=0) + 1e-9) * PRIOR_MIXES / mixes
-    weights = PRIOR_WEIGHTS + np.linalg.solve(terms.T @ terms + stiffness, terms.T @ misses)
-    later, earlier = (part.calibrate(_line(part.steps, weights)) for part in (ahead, lessons.towards(later=False)))
-    return Gain(weights, {}, later, earlier)
+    change = np.linalg.solve(terms.T @ terms + stiffness, terms.T @ (ahead.measured - start - terms @ prior.weights))
+    line = replace(prior, weights=tuple((prior.weights + change).tolist()))
+    return Gain(
+        line, {}, *(part.calibrate(line.forecast(part.steps)) for part in (ahead, lessons.towards(later=False)))
+    )
 
 
-def add_forest(line: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
+def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     """The line with trees, calibrated on the mixes that each tree did not see."""
     ahead = lessons.towards(later=True)
     mixes, mix = np.unique(ahead.groups, return_inverse=True)
     if len(mixes) < 2 * FEWEST_GROUPS:
-        return line
+        return gain
     scales = fit_features(tested.schema, tested.inputs, derived=True)
-    first = _line(ahead.steps, line.weights)
+    first = gain.line.forecast(ahead.steps)
     clues = _clues(ahead.steps, first, feature_matrix(scales, tested.schema, tested.inputs))
     misses = np.sqrt(ahead.measured) - np.sqrt(first)
 
@@ -143,19 +181,12 @@ def add_forest(line: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     ]
     answers = np.array([tree.predict(clues, check_input=False) for tree in trees])
     second = _corrected(ahead.steps, first, (answers * ~bags).sum(axis=0) / np.maximum((~bags).sum(axis=0), 1))
-    return replace(line, forest=scales | pack_forest(trees), later=ahead.calibrate(second))
-
-
-def _line(steps: Steps, weights: np.ndarray) -> np.ndarray:
-    """Later than the result, by the weights. Earlier, the model's curve in proportion."""
-    later = np.maximum(steps.known + steps.terms @ weights, steps.known)
-    earlier = steps.known * np.minimum((steps.predicted + 1) / (steps.known_predicted + 1), 1)
-    return np.where(steps.is_forward, later, earlier)
+    return replace(gain, forest=scales | pack_forest(trees), later=ahead.calibrate(second))
 
 
 def _clues(steps: Steps, first: np.ndarray, features: np.ndarray) -> np.ndarray:
     known, expected, predicted = np.sqrt([steps.known, steps.known_predicted, steps.predicted])
-    own = [np.log(steps.known_age), known, known - expected, predicted - expected, np.sqrt(first) - known]
+    own = [np.log(steps.known_age), known, steps.surprise, predicted - expected, np.sqrt(first) - known]
     return np.column_stack([features[steps.row], *own, steps.thinness]).astype(np.float32)
 
 

@@ -28,7 +28,7 @@ class Errors:
 
     measured: np.ndarray
     predicted: np.ndarray  # NaN for rows that were never held out
-    distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, a second column for age
+    distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, columns for age and surprise
     groups: np.ndarray  # what was held out as one
 
     def __getitem__(self, rows: np.ndarray) -> Self:
@@ -98,7 +98,7 @@ class Calibration:
     group_count: int
 
     def __post_init__(self) -> None:
-        if self.powers.shape not in ((3,), (4,)):
+        if self.powers.shape not in ((3,), (5,)):
             raise ValueError("The scale of a calibration is damaged.")
 
     @classmethod

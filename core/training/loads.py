@@ -16,6 +16,7 @@ class Pools:
 
     of_row: np.ndarray  # -1 where no result speaks for the row
     members: pd.DataFrame  # `pool`, and the `row` of a known result
+    peers: np.ndarray  # per known result: a number for its mix, curing and shape
     is_own: np.ndarray  # per row: the results are of its very load, cured and shaped as it is
     is_batch: np.ndarray  # per row: they share its batch number
 
@@ -50,7 +51,13 @@ def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Poo
         used = np.flatnonzero(np.isin(pools[theirs], of_row))
         members.append(pd.DataFrame({"pool": pools[used], "row": used}))
     rank_of_row = of_row // len(both)
-    return Pools(of_row, pd.concat(members), rank_of_row == 0, has_batch[mine] & np.isin(rank_of_row, (0, 1)))
+    return Pools(
+        of_row,
+        pd.concat(members),
+        _join(mixes, conditions)[theirs],
+        rank_of_row == 0,
+        has_batch[mine] & np.isin(rank_of_row, (0, 1)),
+    )
 
 
 def _loads(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> np.ndarray:

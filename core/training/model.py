@@ -16,7 +16,7 @@ from mixwright.core.training.early_results import Curves
 from mixwright.core.training.fitting import bounded_strength
 from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration
 from mixwright.core.training.prediction import Prediction, Trust
-from mixwright.core.training.range_warnings import RangeCheck
+from mixwright.core.training.range_warnings import RangeCheck, Spell, spell_plainly
 from mixwright.core.training.tested import Tested
 
 Source = str | PathLike[str] | pd.DataFrame | Rows
@@ -95,12 +95,14 @@ class Model:
         known: Source | None = None,
         confidence: float = 0.9,
         same_materials: bool = False,
+        spell: Spell = spell_plainly,
     ) -> pd.DataFrame:
         """As `predict`, but the measured rows also inform the other rows of their batch or mix, and `basis` says so.
 
         A measured row keeps the plain prediction, to compare its result with. `required` adds `chance`.
+        `spell` writes the amounts in warnings, for a reader who uses other units.
         """
-        return self._answer(rows, known, True, required, confidence, same_materials)
+        return self._answer(rows, known, True, required, confidence, same_materials, spell)
 
     def chance(
         self, rows: Source, required: float, *, known: Source | None = None, same_materials: bool = False
@@ -149,6 +151,7 @@ class Model:
         required: float | None,
         confidence: float,
         same_materials: bool,
+        spell: Spell = spell_plainly,
     ) -> pd.DataFrame:
         rows = read_rows(source, self.schema)
         usable = rows.usable
@@ -164,7 +167,7 @@ class Model:
         is_wild = ~((predicted > 0) & (predicted < self.ceiling))
         wild = np.where(is_wild, "The model gives no believable strength here: do not use this number.", "")
         doubts = np.where(prediction.basis != "", doubt, "")
-        cautions = _sentences(self._range_check.warnings(table), prediction.cautions, doubts, wild)
+        cautions = _sentences(prediction.cautions, self._range_check.warnings(table, spell), doubts, wild)
         columns = {
             "predicted": predicted,
             "lower": lower,

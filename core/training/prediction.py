@@ -6,13 +6,17 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.errors import InputError
-from mixwright.core.training.early_results import Curves, nearest_anchors
+from mixwright.core.training.early_results import LEAST_SHORTFALL, WEAK_LOAD, Curves, nearest_anchors
 from mixwright.core.training.gain import Gain, hardening
 from mixwright.core.training.intervals import Belief, Calibration
 from mixwright.core.training.loads import pool_results
 
 CARRYING_DOUBT = 0.15  # √MPa of error per √MPa of strength, for each factor of e by which ACI 209 scales a result
+UNLIKELY = 0.99  # a result outside the plain interval of this confidence is worth a warning
 AT_ONCE = 5000  # pools; each takes a row of memory per result and usual age
+CARRIED = "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."
+FAR = "its measured result is far {} what this recipe should give; check the test and the batching."
+SHORT = WEAK_LOAD + " its measured result is {:.0f} % below the other loads of this mix."
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +79,15 @@ class Prediction:
             self.predicted[rows[some]] = np.minimum(updated, tested.ceiling)
 
         nearest = nearest_anchors(pool, tested.ages_of(table), anchors)
-        self._explain(rows, pool, pools.is_batch[rows], anchors)
+        self._explain(rows, nearest, pools.is_batch[rows], anchors)
         if trust.by_mix is None:
             return
         # Only the load's own result narrows the interval: another load's moves it, but says less about this one.
         carried = nearest["carried"].to_numpy()
         self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], carried)
         gap = hardening(nearest["true_age"].to_numpy(), tested.ages_of(table))
-        distances = np.column_stack([self._thinness[rows], np.abs(gap)])
+        surprise = np.sqrt(nearest["measured"]) - np.sqrt(nearest["predicted"])
+        distances = np.abs(np.column_stack([self._thinness[rows], gap, surprise]))
         for kind, gain in enumerate(gains):
             for calibration, side in ((gain.later, gap >= 0), (gain.earlier, gap < 0)):
                 if calibration and (own := side & (kinds == kind) & pools.is_own[rows] & (carried == 0)).any():
@@ -106,15 +111,23 @@ class Prediction:
             wider = by_source.belief(predicted[foreign], thinness[foreign])
             self._beliefs.append((rows[foreign], wider.at_least(belief[foreign], self._confidence)))
 
-    def _explain(self, rows: np.ndarray, pool: np.ndarray, is_batch: np.ndarray, anchors: pd.DataFrame) -> None:
+    def _explain(self, rows: np.ndarray, nearest: pd.DataFrame, is_batch: np.ndarray, anchors: pd.DataFrame) -> None:
         ages: dict[int, list[str]] = {}
         for number, age in zip(anchors["pool"].tolist(), anchors["true_age"].tolist(), strict=True):
             ages.setdefault(number, []).append(f"{age:.4g}")
         when = " at {} days" if self._curves.tested.age_name else ""
         self.basis[rows] = [
             f"Updated from this {kind}'s measured strength{when.format(', '.join(ages[number]))}."
-            for number, kind in zip(pool.tolist(), np.where(is_batch, "batch", "mix").tolist(), strict=True)
+            for number, kind in zip(nearest["pool"].tolist(), np.where(is_batch, "batch", "mix").tolist(), strict=True)
         ]
-        self.cautions[rows[np.isin(pool, anchors["pool"][anchors["carried"] > 0])]] = (
-            "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."
-        )
+
+        cautions = np.where(nearest["carried"] > 0, CARRIED, "").astype(object)
+        if calibration := self._trust.by_mix:
+            lower, upper = calibration.belief(nearest["predicted"].to_numpy(), self._thinness[rows]).interval(UNLIKELY)
+            is_plain = (cautions == "") & ~self._is_foreign[rows]
+            cautions[is_plain & (nearest["measured"] < lower)] = f"{WEAK_LOAD} {FAR.format('below')}"
+            cautions[is_plain & (nearest["measured"] > upper)] = FAR.format("above").capitalize()
+        shortfalls = nearest["shortfall"].to_numpy()
+        is_short = shortfalls > LEAST_SHORTFALL  # a mean over the pool, so a mix is not blamed for one weak load
+        cautions[is_short] = [SHORT.format(100 * share) for share in shortfalls[is_short]]
+        self.cautions[rows] = cautions

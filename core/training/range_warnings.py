@@ -1,5 +1,6 @@
 """Why a row lies outside what was tested: one input out of range, or a combination unlike any mix."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,11 @@ RATIO_TOLERANCE = 0.02  # rounding the masses of a tested mix moves its ratios
 LONELY = 0.95  # a combination is unlike when it is further from a tested mix than this share of them are
 LEAST_REACH = 1.0  # standard deviations; however dense the data, nearer than this is not unlike
 SAMPLE = 5000
+Spell = Callable[[float, str], str]  # a value and its unit in the schema, as text
+
+
+def spell_plainly(value: float, unit: str) -> str:
+    return f"{value:g} {unit}" if unit not in ("", FRACTION) else f"{value:g}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,16 +34,22 @@ class RangeCheck:
             outside |= flags
         return outside
 
-    def warnings(self, table: pd.DataFrame) -> np.ndarray:
+    def warnings(self, table: pd.DataFrame, spell: Spell) -> np.ndarray:
         """One text per row, "" for none."""
         texts = np.full(len(table), "", object)
         for name, flags in self._out_of_range(table).items():
             if flags.any():
                 lowest, highest, unit = self.tested.ranges.loc[name]
-                unit = f" {unit}" if unit not in ("", FRACTION) else ""
-                tested = f"{lowest:g} to {highest:g}" if lowest < highest else f"only {lowest:g}"
+                tested = (
+                    f"{spell(lowest, unit)} to {spell(highest, unit)}"
+                    if lowest < highest
+                    else f"only {spell(lowest, unit)}"
+                )
                 values = table[name].to_numpy(float)[flags].tolist()
-                texts[flags] += [f" {name} = {v:g} is outside the tested range ({tested}{unit})." for v in values]
+                label = self.tested.schema[name].label
+                texts[flags] += [
+                    f" {label} of {spell(v, unit)} is outside the tested range ({tested})." for v in values
+                ]
 
         # A combination needs explaining only where each input is in range.
         # The reader names a category that was never tested.

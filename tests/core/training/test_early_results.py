@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from mixwright.core import InputError, read_dataset, train
+from mixwright.core.training.early_results import WEAK_LOAD
 
 AGE, STRENGTH = "Age (days)", "Strength (MPa)"
 
@@ -70,8 +71,17 @@ def test_an_updated_curve_never_falls_with_age(blend, new, results):
     assert blend.predict(curve.iloc[[50]], known=known).iat[0, 0] == pytest.approx(predicted[50])
 
 
-def test_the_curve_passes_through_the_result(blend, new):
-    early = at(new, 7)
+def test_a_misbatched_load_is_believed_and_flagged(blend, new):
+    early, late = (at(new, age).assign(**{STRENGTH: lambda rows: 0.4 * rows[STRENGTH]}) for age in (7, 28))
+    out = blend.predict(late, known=early)
+    assert (out["predicted"] / late[STRENGTH]).median() < 1.2
+    assert late[STRENGTH].between(out["lower"], out["upper"]).mean() > 0.7
+    assert out["warning"].str.contains(WEAK_LOAD).mean() > 0.9
+
+
+@pytest.mark.parametrize("ages", [[7], [4, 7, 10, 56]])
+def test_the_curve_passes_through_the_result(blend, new, ages):
+    early = at(new, 7).assign(**{AGE: np.resize(ages, 200)})
     np.testing.assert_allclose(blend.predict(early, known=early)["predicted"], early[STRENGTH])
 
 
@@ -106,6 +116,7 @@ def test_one_weak_load_among_300_stands_out(make_loads, strength_law, has_batche
     assert weak["upper"] < others["predicted"].min()
     assert weak["chance"] < 0.1 < 0.9 < others["chance"].median()
     assert others["predicted"].mean() == pytest.approx(usual, rel=0.04)
+    assert out.index[out["warning"].str.contains(WEAK_LOAD)].tolist() == [201]
     assert ("batch" if has_batches else "mix") in weak["basis"]
     assert out.at[200, "basis"] == "" and rows.at[200, STRENGTH] < out.at[200, "lower"]
 

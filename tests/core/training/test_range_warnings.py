@@ -25,8 +25,8 @@ def test_tested_mixes_never_warn_and_ordinary_new_ones_seldom(model, table, make
 
 def test_each_input_out_of_range_is_named_with_its_range(model, table):
     [warning] = model.predict(table.iloc[:1].assign(**{CEMENT: 700, AGE: 365}))["warning"]
-    assert f"= 700 is outside the tested range ({table[CEMENT].min():g} to {table[CEMENT].max():g} kg/m³)" in warning
-    assert "Age (days) = 365 is outside the tested range (7 to 90 days)" in warning
+    assert f"Cement of 700 kg/m³ is outside the tested range ({table[CEMENT].min():g} kg/m³ to 4" in warning
+    assert "Age of 365 days is outside the tested range (7 days to 90 days)" in warning
 
 
 def test_an_unlike_combination_names_its_inputs(model, table):
