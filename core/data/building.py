@@ -7,22 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mixwright.core.data import limits, notes
 from mixwright.core.data.checks import Checker
-from mixwright.core.data.columns import final_schema, first_schema, widened
-from mixwright.core.data.limits import MOST_RESULTS, too_many_results
+from mixwright.core.data.columns import final_schema, first_schema, joined, widened
 from mixwright.core.data.mixes import group_mixes
 from mixwright.core.data.origins import Origins
 from mixwright.core.data.part import Part
-from mixwright.core.data.reading.cells import spelling
 from mixwright.core.data.reading.pipeline import Reading, read_sheet
-from mixwright.core.data.reading.strengths import tests_of
-from mixwright.core.data.reading.tables import Columns, as_frame, with_known_categories, without_inapplicable
-from mixwright.core.data.reading.values import SHARES
-from mixwright.core.data.roles import DATES, LABELS, MATERIALS, Role
+from mixwright.core.data.reading.tables import as_frame, without_inapplicable
+from mixwright.core.data.roles import LABELS, Role
 from mixwright.core.data.rows import Rows, rows_of
-from mixwright.core.data.schema import Column, Schema
-from mixwright.core.data.sheet import Cell, cell_at
-from mixwright.core.data.sifting import BY_USER, NO_RESULT, sift
+from mixwright.core.data.schema import Schema
+from mixwright.core.data.sheet import Cell
+from mixwright.core.data.sifting import NO_RESULT, sift
 from mixwright.core.data.source import naming
 from mixwright.core.errors import InputError
 
@@ -31,39 +28,20 @@ def derive(
     parts: tuple[Part, ...], exclusions: tuple[Cell, ...], confirmations: tuple[Cell, ...], first: Reading | None = None
 ) -> dict[str, Any]:
     """The fields of a Dataset. `first` is the reading of the first part, where it is already made."""
-    readings, schema = _read(parts, first)
-    parts = tuple(map(_as_read, parts, readings))
-    everywhere = Origins(parts, pd.concat(map(_origins, range(len(parts)), readings), ignore_index=True))
-    columns = {c.name: np.concatenate([_values(reading, c) for reading in readings]) for c in schema.columns}
-    if len(parts) > 1:
-        columns = with_known_categories(
-            columns, final_schema(schema, {name: values[: len(readings[0].rows)] for name, values in columns.items()})
-        )
-    sifted = sift(readings, schema, columns, everywhere, exclusions, confirmations)
-    kept = sifted.reasons == ""
+    readings, schema = read_parts(parts, first)
+    parts = tuple(map(Part.as_read, parts, readings))
+    everywhere, columns = Origins.of_readings(parts, readings), joined(readings, schema)
+    reasons, held = sift(readings, schema, columns, everywhere, exclusions, confirmations)
     with naming(parts[0].title):
-        _refuse_if_useless(schema, sifted.reasons, everywhere)
+        _refuse_if_useless(schema, reasons, everywhere)
 
-    columns = {name: values[kept] for name, values in columns.items()}
+    kept = reasons == ""
+    origins, columns = everywhere.only(kept), {name: values[kept] for name, values in columns.items()}
     schema = final_schema(schema, columns)
-    origins = Origins(parts, everywhere.frame[kept].reset_index(drop=True))
-    notes = [
-        note + everywhere.of(at).replace(" of ", " (", 1) + ")" * bool(at)
-        for at, one in enumerate(readings)
-        for note in (*_corrections(parts[at]), *one.notes)
-    ]
-    notes += _gaps(schema, columns, origins, readings)
-    notes += [
-        f"Left out, for {reason}: {everywhere.places(np.flatnonzero(sifted.reasons == reason))}.".replace(
-            "for excluded", "excluded"
-        )
-        for reason in dict.fromkeys(sifted.reasons[~kept])
-    ]
     table = as_frame(without_inapplicable({column.name: columns[column.name] for column in schema.columns}, schema))
     mixes = group_mixes(schema, table)
     spread = np.concatenate([reading.results.spread for reading in readings])[kept]
-    checks = [*sifted.checks, *Checker(schema, table, mixes, origins, spread).all()]
-    confirmed = set(confirmations)
+    checks, confirmed = [*held, *Checker(schema, table, mixes, origins, spread).all()], set(confirmations)
     return {
         "parts": parts,
         "exclusions": exclusions,
@@ -72,20 +50,20 @@ def derive(
         "schema": schema,
         "mix_ids": mixes,
         "origins": origins.frame,
-        "excluded": _excluded(everywhere, sifted.reasons),
-        "untested": _untested(parts, readings, schema, sifted.reasons == NO_RESULT),
+        "excluded": notes.left_out_table(reasons, everywhere),
+        "untested": _untested(parts, readings, schema, reasons == NO_RESULT),
         "checks": tuple(check for check in checks if check.holds or not confirmed.issuperset(check.cells)),
-        "reading_notes": tuple(notes),
+        "reading_notes": (
+            *notes.of_files(readings, origins, schema),
+            *notes.of_gaps(schema, table, origins),
+            *notes.of_left_out(reasons, everywhere),
+        ),
         "fingerprint": _fingerprint(schema, table, mixes),
     }
 
 
-def schema_of(parts: tuple[Part, ...]) -> Schema:
-    """What a further file is matched to."""
-    return _read(parts, None)[1]
-
-
-def _read(parts: tuple[Part, ...], first: Reading | None) -> tuple[list[Reading], Schema]:
+def read_parts(parts: tuple[Part, ...], first: Reading | None = None) -> tuple[list[Reading], Schema]:
+    """The first part gives the schema, and each further one is matched to it."""
     with naming(parts[0].title):
         readings = [first or read_sheet(parts[0].corrected_sheet, parts[0].options)]
     schema = first_schema(readings[0])
@@ -93,107 +71,16 @@ def _read(parts: tuple[Part, ...], first: Reading | None) -> tuple[list[Reading]
         with naming(part.title):
             readings.append(read_sheet(part.corrected_sheet, part.options, schema))
             schema = widened(schema, readings[-1])
-    return [_without_headings(reading) for reading in readings], schema
-
-
-def _without_headings(reading: Reading) -> Reading:
-    """A row that only gives the recipe of the rows below it is no untested mix."""
-    values, results = reading.values, reading.results
-    is_heading = np.isin(reading.rows, values.recipe_rows[values.recipe_rows != values.rows])
-    return replace(reading, results=results[~(is_heading & np.isnan(results.strength) & np.isnan(results.age))])
-
-
-def _as_read(part: Part, reading: Reading) -> Part:
-    layout = reading.layout
-    return replace(
-        part,
-        header_row=layout.header_row + 1,
-        header_rows=tuple(row + 1 for row in layout.header_rows),
-        fields=tuple(draft.finished() for draft in reading.drafts),
-        rows=layout.rows,
-    )
-
-
-def _origins(part: int, reading: Reading) -> pd.DataFrame:
-    results = reading.results
-    places = {
-        "part": part,
-        "row": reading.rows,
-        "recipe_row": reading.values.recipe_rows[results.index],
-        "column": results.column,
-    }
-    return pd.DataFrame(places, dtype=np.int32).assign(is_unfolded=len(tests_of(reading.drafts)) > 1)
-
-
-def _values(reading: Reading, column: Column) -> np.ndarray:
-    """A column that one of several files lacks is none of a material, and otherwise unknown."""
-    if (values := reading.column(column)) is not None:
-        return values
-    is_none = column.is_input and column.role in (*MATERIALS, *SHARES)
-    filling = (
-        np.datetime64("NaT", "s")
-        if column.role in DATES
-        else 0.0
-        if is_none
-        else None
-        if column.typical is None
-        else np.nan
-    )
-    return np.full(len(reading.rows), filling)
+    return readings, schema
 
 
 def _refuse_if_useless(schema: Schema, reasons: np.ndarray, origins: Origins) -> None:
-    if not schema.inputs:
+    if not any(column.header or "dates" in column.reason for column in schema.inputs):
         raise InputError("No column is an input. A model needs the mixes' materials or ratios beside their strength.")
-    if not (reasons == "").any():
-        why = "; ".join(
-            f"{reason} in {origins.places(np.flatnonzero(reasons == reason))}" for reason in dict.fromkeys(reasons)
-        )
-        raise InputError(f"No result can be used: {why}.")
-    if (reasons == "").sum() > MOST_RESULTS:
-        raise too_many_results()
-
-
-def _corrections(part: Part) -> list[str]:
-    return [
-        f"You corrected {address} from “{spelling(part.sheet.cells[cell_at(address)])}” to “{text}”."
-        for address, text in part.corrections.items()
-    ]
-
-
-def _gaps(schema: Schema, columns: Columns, origins: Origins, readings: list[Reading]) -> list[str]:
-    notes = []
-    for column in schema.inputs:
-        values = columns[column.name]
-        absent = columns[column.describes] == 0 if column.describes else np.zeros(len(values), dtype=bool)
-        if absent.any():
-            where = origins.places(np.flatnonzero(absent))
-            notes.append(f"“{column.name}” does not apply where “{column.describes}” is 0: {where}.")
-        if column.has_unknowns:
-            unknown = pd.isna(values) | ((values == 0) & (column.role is Role.PARTICLE_SIZE))
-            notes.append(
-                f"“{column.name}” is unknown in {origins.places(np.flatnonzero(unknown & ~absent))}; the models fill it in."
-            )
-        if column.role in (*MATERIALS, *SHARES):
-            lacking = [
-                part.title
-                for part, reading in zip(origins.parts, readings, strict=True)
-                if reading.draft(column) is None
-            ]
-            notes += [f"{title} has no “{column.name}”: read as none." for title in lacking]
-    return notes
-
-
-def _excluded(everywhere: Origins, reasons: np.ndarray) -> pd.DataFrame:
-    left_out = Origins(everywhere.parts, everywhere.frame[reasons != ""].reset_index(drop=True))
-    why, frame = reasons[reasons != ""], left_out.frame
-    texts = as_frame({"address": np.array(left_out.addresses(), dtype=object), "reason": why})
-    return texts.assign(
-        part=frame["part"],
-        row=frame["row"],
-        column=frame["column"].where(frame["is_unfolded"], -1),
-        by_user=why == BY_USER,
-    )
+    if not (usable := np.count_nonzero(reasons == "")):
+        raise InputError(f"No result can be used. {' '.join(notes.of_left_out(reasons, origins))}")
+    if usable > limits.MOST_RESULTS:
+        raise limits.too_many_results()
 
 
 def _untested(parts: tuple[Part, ...], readings: list[Reading], schema: Schema, is_untested: np.ndarray) -> Rows:
@@ -214,12 +101,10 @@ def _untested(parts: tuple[Part, ...], readings: list[Reading], schema: Schema, 
 
 def _fingerprint(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> str:
     """Of all that a model or its validation depends on."""
-    digest = hashlib.sha256(f"{schema.age}".encode() + mixes.astype("<i8").tobytes())
+    digest = hashlib.sha256(f"{schema.age} {schema.specimen}".encode() + mixes.astype("<i8").tobytes())
     for column in schema.columns:
         if column.is_input or column.role in (Role.STRENGTH, Role.CAST_DATE, *LABELS):
             values = table[column.name]
             digest.update(f"{column.name, column.role.value, column.is_input, column.unit, column.describes}".encode())
-            digest.update(
-                "\0".join(values.fillna("")).encode() if values.dtype == "str" else values.to_numpy().tobytes()
-            )
+            digest.update("\0".join(values.fillna("")).encode() if column.holds_text else values.to_numpy().tobytes())
     return digest.hexdigest()

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data import units
-from mixwright.core.data.building import derive, schema_of
-from mixwright.core.data.checks import Check
+from mixwright.core.data.building import derive, read_parts
+from mixwright.core.data.findings import Check
 from mixwright.core.data.options import Options
 from mixwright.core.data.origins import Origins
 from mixwright.core.data.part import Part, open_part
@@ -184,7 +184,7 @@ class Dataset:
 
     @staticmethod
     def _opened(source: Readable, options: dict[str, Any], earlier: tuple[Part, ...]) -> Part:
-        read = partial(read_sheet, schema=schema_of(earlier) if earlier else None)
+        read = partial(read_sheet, schema=read_parts(earlier)[1] if earlier else None)
         return open_part(source, Options().changed(options), read)[0]
 
     def _parts_with(self, part: int, *new: Part) -> tuple[Part, ...]:

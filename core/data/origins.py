@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from mixwright.core.data.part import Part
 from mixwright.core.data.reading.fields import Field
+from mixwright.core.data.reading.pipeline import Reading
+from mixwright.core.data.reading.replicates import tests_of
 from mixwright.core.data.roles import RECIPE, Role
 from mixwright.core.data.sheet import Cell, letter, places
 
@@ -21,6 +23,18 @@ STRENGTHS = (Role.STRENGTH, Role.REPLICATE)
 class Origins:
     parts: tuple[Part, ...]
     frame: pd.DataFrame  # per table row: part, row, recipe_row, column (of its strength), is_unfolded
+
+    @classmethod
+    def of_readings(cls, parts: tuple[Part, ...], readings: list[Reading]) -> "Origins":
+        frames = []
+        for part, reading in enumerate(readings):
+            recipe_rows = reading.values.recipe_rows[reading.results.index]
+            found = {"part": part, "row": reading.rows, "recipe_row": recipe_rows, "column": reading.results.column}
+            frames.append(pd.DataFrame(found, dtype=np.int32).assign(is_unfolded=len(tests_of(reading.drafts)) > 1))
+        return cls(parts, pd.concat(frames, ignore_index=True))
+
+    def only(self, chosen: np.ndarray) -> "Origins":
+        return Origins(self.parts, self.frame[chosen].reset_index(drop=True))
 
     @cached_property
     def _places(self) -> np.ndarray:
@@ -77,9 +91,8 @@ class Origins:
     def _field(self, part: int, name: str) -> Field | None:
         return next((field for field in self.parts[part].fields if field.name == name), None)
 
-    def address(self, cell: Cell, capital: bool = False) -> str:
-        address = self._address(cell.part, cell.row, cell.column)
-        return f"R{address[1:]}" if capital else address
+    def address(self, cell: Cell) -> str:
+        return self._address(cell.part, cell.row, cell.column)
 
     def addresses(self) -> list[str]:
         return [

@@ -8,7 +8,8 @@ import numpy as np
 
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Field
-from mixwright.core.data.reading.pipeline import Reading, read_best_sheet
+from mixwright.core.data.reading.pipeline import Reading
+from mixwright.core.data.reading.sheet_choice import read_best_sheet
 from mixwright.core.data.sheet import Sheet, cell_at
 from mixwright.core.data.source import Readable, open_source
 from mixwright.core.plain import Array
@@ -39,6 +40,16 @@ class Part:
         for address, text in self.corrections.items():
             cells[cell_at(address)] = text
         return cells
+
+    def as_read(self, reading: Reading) -> "Part":
+        layout = reading.layout
+        return replace(
+            self,
+            header_row=layout.header_row + 1,
+            header_rows=tuple(row + 1 for row in layout.header_rows),
+            fields=tuple(draft.finished() for draft in reading.drafts),
+            rows=layout.rows,
+        )
 
     @property
     def corrected_sheet(self) -> Sheet:

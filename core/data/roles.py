@@ -66,6 +66,9 @@ PROPORTIONS = (
     Role.OTHER_PROPORTION,
 )
 
+# Optional materials as shares, for which a blank means none as it does for their masses.
+SHARES = (Role.ADDITION_SHARE, Role.RECYCLED_SHARE, Role.ADMIXTURE_DOSE)
+
 # How a mix was tested. These never separate one mix from another.
 CONDITIONS = (Role.AGE, Role.SPECIMEN, Role.CURING)
 

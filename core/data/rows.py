@@ -11,7 +11,8 @@ from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.doubts import doubts
 from mixwright.core.data.reading.matching import missing_error
-from mixwright.core.data.reading.pipeline import Reading, read_best_sheet, read_sheet
+from mixwright.core.data.reading.pipeline import Reading, read_sheet
+from mixwright.core.data.reading.sheet_choice import read_best_sheet
 from mixwright.core.data.reading.tables import as_frame, with_known_categories, without_inapplicable
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.roles import DATES, LABELS, Role
@@ -98,7 +99,7 @@ def _own_cells(reading: Reading) -> pd.DataFrame:
             if draft.role is Role.REFERENCE:  # "007" is a name
                 plain &= own.texts == np.strings.mod("%.15g", own.number)
             cells[plain, draft.position] = own.number[plain]
-    shown = [at for at in range(cells.shape[1]) if at in layout.headers or np.not_equal(cells[:, at], None).any()]
+    shown = [at for at in range(cells.shape[1]) if at in layout.headers or pd.notna(cells[:, at]).any()]
     names = [layout.headers.get(at, f"Column {letter(at)}") for at in shown]
     own_cells = pd.DataFrame(cells[:, shown], columns=names, dtype=object)
     numbers = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.roles import Role
+from mixwright.core.data.roles import DATES, Role
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Column:
     has_unknowns: bool = False
 
     @property
+    def holds_text(self) -> bool:
+        return self.categories is not None or (not self.is_input and self.typical is None and self.role not in DATES)
+
+    @property
     def label(self) -> str:
         """The name without its unit."""
         return meaning(self.name).label if self.unit else self.name
@@ -33,6 +37,7 @@ class Schema:
     columns: tuple[Column, ...]
     target: str
     age: float | None = None  # of every result, where the strength's header gives it and age is no input
+    specimen: str = ""  # likewise
 
     def __getitem__(self, name: str) -> Column:
         return {column.name: column for column in self.columns}[name]

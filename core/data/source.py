@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from mixwright.core.data.options import Unclear
 from mixwright.core.data.sheet import Sheet
 from mixwright.core.errors import InputError
 
-Readable = str | os.PathLike[str] | pd.DataFrame
+Readable: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from mixwright.core.data.sheet import Sheet
 from mixwright.core.errors import InputError
 
 # A table is nearly all digits, so an open choice among all encodings would have too little to go on.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1254", "mac-roman")
-ENCODINGS += ("gb18030", "big5")
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+ENCODINGS = (*UNICODE, "cp1252", "cp1254", "mac-roman", "gb18030", "big5")
 SEPARATORS = ("\t", ";", ",", "|", " ")
 NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 LINE_WITH_A_DIGIT = re.compile(rb"\d[^\r\n]*")
@@ -38,7 +38,9 @@ def read(text: str) -> Sheet:
     if text.lstrip()[:1] in ("<", "{") and re.match(r'\s*(<[?!]|<html|<table|\{\s*["\\])', text, re.IGNORECASE):
         raise InputError("It is a web page or a document, not a table. Save its table as .xlsx or .csv.")
     if "\0" in text:
-        raise InputError("It is damaged, or not a table. Save it again as .xlsx or .csv.")
+        raise InputError(
+            "It holds bytes that are no text, so it is damaged or not a table. Save it again as .xlsx or .csv."
+        )
     declared = SEPARATOR_LINE.match(text)
     text = text[declared.end() :] if declared else text
     separator = declared[1] if declared else _separator(text[:100_000].split("\n")[:200])
@@ -58,7 +60,7 @@ def read(text: str) -> Sheet:
 
 def _cells(text: str, separator: str) -> np.ndarray:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
-    rows = []
+    rows: list[list[str]] = []
     try:
         for row in reader:
             # A quote that is never closed swallows the lines after it.
@@ -82,7 +84,7 @@ def _separator(lines: list[str]) -> str:
     """The one that frees the most numbers, since a comma may as well be a decimal mark."""
     freed = {separator: sum(_numbers_in(line, separator) for line in lines) for separator in SEPARATORS}
     freed[" "] //= 3  # spaces also stand beside other separators, and before units
-    return max(SEPARATORS, key=freed.__getitem__)
+    return max(SEPARATORS, key=lambda one: (freed[one], one != " " and not any(freed.values()) and lines[0].count(one)))
 
 
 def _numbers_in(line: str, separator: str) -> int:

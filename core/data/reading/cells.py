@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
@@ -46,6 +47,7 @@ class Content(NamedTuple):
 WORD_KINDS = {
     word: kind for kind in (Kind.BLANK, Kind.UNKNOWN, Kind.DITTO) for word in listed(CELL_WORDS[kind.name.lower()])
 }
+PLAIN_CHARACTERS = str.maketrans("．，％－＋", ".,%-+", "\u200b\u200e\u200f\ufeff")  # full-width and invisible ones
 DIGITS = r"(?:\d{1,3}(?:[\s'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"
 QUANTITY = re.compile(
     rf"(?P<about>[~≈]\s*)?(?P<percent>%\s*)?(?P<sign>[-+−–]?)(?P<first>{DIGITS})(?:\s*(?:[-–~～]|to)\s*(?P<last>{DIGITS}))?"
@@ -98,8 +100,12 @@ class Cells:
     @cached_property
     def texts(self) -> np.ndarray:
         """Each cell as its author spelt it, None where it is not filled."""
-        codes, distinct = pd.factorize(np.where(self.filled, self.raw, None))
-        return np.array([*map(spelling, distinct), None], dtype=object)[codes]
+        return self.mapped(spelling, object)
+
+    def mapped(self, function: Callable[[Any], Any], dtype: Any) -> np.ndarray:
+        """The function of each filled cell, computed once for each distinct one. None for the others."""
+        codes, distinct = pd.factorize(self.raw)
+        return np.array([*map(function, distinct), None], dtype=dtype)[np.where(self.filled, codes, -1)]
 
     @cached_property
     def distinct(self) -> int:
@@ -116,7 +122,7 @@ def spelling(value: Any) -> str:
 def scan(raw: np.ndarray) -> Cells:
     """Looks at each distinct value once, and at plain numbers all at once."""
     codes, distinct = pd.factorize(raw)
-    distinct = np.append(distinct, None)  # for the code -1
+    distinct = np.append(distinct, np.array([None]))  # for the code -1
     number, mark = _plain_numbers(distinct)
     kind = np.full(len(distinct), Kind.NUMBER, dtype=np.int8)
     unit = np.full(len(distinct), "", dtype=object)
@@ -132,9 +138,9 @@ def _plain_numbers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Stored numbers, and digits with at most one mark. NaN for the rest."""
     types = np.fromiter(map(type, values), dtype=object, count=len(values))
     number, mark = np.full(len(values), np.nan), np.zeros(len(values), dtype=np.int8)
-    stored = np.equal(types, float) | np.equal(types, int)
+    stored = (types == float) | (types == int)  # noqa: E721
     number[stored] = values[stored]
-    written = np.flatnonzero(np.equal(types, str))
+    written = np.flatnonzero(types == str)  # noqa: E721
     if len(written) > 30:
         text = np.strings.strip(values[written].astype(np.dtypes.StringDType()))
         pointed = np.strings.replace(text, ",", ".", 1)
@@ -151,7 +157,8 @@ def content(value: Any) -> Content:
         return Content(Kind.EMPTY)
     if isinstance(value, dt.date):
         return Content(Kind.DATE)
-    text = str(value).strip().removeprefix("'").strip("\u200b\u200e\u200f\ufeff") or str(value).strip()
+    text = str(value).translate(PLAIN_CHARACTERS).strip()
+    text = text.removeprefix("'") if text[1:2].isdecimal() else text
     if not text:
         return Content(Kind.EMPTY)
     if (kind := WORD_KINDS.get(text.casefold())) is not None:

@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.cells import Cells
@@ -18,7 +17,7 @@ USUAL_AGES = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 120, 180
 DAY = np.timedelta64(1, "D")
 
 
-def read_dates(columns: list[Cells], day_first: bool | None, ages_hang_on_it: bool) -> tuple[list[np.ndarray], str]:
+def read_dates(columns: list[Cells], day_first: bool | None, may_ask: bool) -> tuple[list[np.ndarray], str]:
     """The cast dates, or the cast and test dates, in one order of day and month; and a note if that was a guess."""
     readings = {first: [dates(cells, first) for cells in columns] for first in (True, False)}
     if day_first is not None:
@@ -40,7 +39,7 @@ def read_dates(columns: list[Cells], day_first: bool | None, ages_hang_on_it: bo
     else:
         usual = {first: np.isin(ages(*readings[first])[differ], USUAL_AGES).mean() for first in readings}
         first = "." in example or bool(usual[True] > usual[False])
-        if ages_hang_on_it and "." not in example and (usual[first] < 0.5 or usual[not first] > 0.5):
+        if may_ask and "." not in example and (usual[first] < 0.5 or usual[not first] > 0.5):
             choices = [
                 Choice("true (day/month)", {"day_first": True}),
                 Choice("false (month/day)", {"day_first": False}),
@@ -58,8 +57,7 @@ def ages(cast: np.ndarray, tested: np.ndarray) -> np.ndarray:
 
 def dates(cells: Cells, day_first: bool = True) -> np.ndarray:
     """NaT where a cell is no date."""
-    codes, distinct = pd.factorize(np.where(cells.filled, cells.raw, None))
-    return np.array([*(_date(value, day_first) for value in distinct), None], dtype="datetime64[s]")[codes]
+    return cells.mapped(lambda value: _date(value, day_first), "datetime64[s]")
 
 
 def holds_dates(cells: Cells) -> bool:

@@ -50,6 +50,7 @@ class Draft:
     age: float | None = None
     specimen: str = ""
     unit_is_chosen: bool = False
+    is_repeated: bool = False  # another column has the same header
 
     @property
     def is_chosen(self) -> bool:
@@ -91,10 +92,13 @@ def having(drafts: list[Draft], *roles: Role) -> list[Draft]:
 def first_drafts(layout: Layout, options: Options) -> list[Draft]:
     """Each column as its header and the user describe it."""
     drafts = []
-    for position, header in layout.headers.items():
-        cells, plain = layout.columns[position], header.removesuffix(f" [column {letter(position)}]")
+    plains = [header.removesuffix(f" [column {letter(position)}]") for position, header in layout.headers.items()]
+    for (position, header), plain in zip(layout.headers.items(), plains, strict=True):
+        cells = layout.columns[position]
         unit = meaning(plain).unit or (cells.usual_unit if cells.is_numeric else "")
-        draft = Draft(position, header, cells, meaning(plain), Role.PROPERTY, unit=unit)
+        draft = Draft(
+            position, header, cells, meaning(plain), Role.PROPERTY, unit=unit, is_repeated=plains.count(plain) > 1
+        )
         draft.reread(draft.meaning if draft.meaning.unit or not unit else meaning(f"{plain} ({unit})"))
         drafts.append(draft)
     for key, unit in options.units.items():

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.cells import Kind, content, spelling
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.vocabulary import squashed, unit_named
 from mixwright.core.data.roles import ADDITIONS, INPUTS_BY_DEFAULT, MATERIALS, PROPORTIONS, Role
-from mixwright.core.data.sheet import Sheet
+from mixwright.core.data.sheet import Sheet, quoted
 
 ROWS_SEARCHED = 60  # filled ones
 LONGEST_NAME = 120
@@ -36,7 +37,8 @@ def weight(row: np.ndarray) -> float:
 
 def candidates(sheet: Sheet, filled_rows: np.ndarray, numbers_per_row: np.ndarray) -> list[int]:
     """Rows that may be the header, the likeliest first. The search ends with the first long run of numbers."""
-    weights, run = {}, 0
+    weights: dict[int, float] = {}
+    run = 0
     for row in filled_rows[:ROWS_SEARCHED].tolist():
         run = run + 1 if numbers_per_row[row] > 1 else 0
         if run > 12 and max(weights.values(), default=0) >= 3:
@@ -45,6 +47,12 @@ def candidates(sheet: Sheet, filled_rows: np.ndarray, numbers_per_row: np.ndarra
             weights[row] = weight(sheet.cells[row])
     best = max(weights.values(), default=0)
     return sorted((row for row in weights if weights[row] > 0), key=lambda row: -min(weights[row], 0.8 * best))
+
+
+def which_header(problem: str, sheet: Sheet, rows: list[int]) -> Unclear:
+    shown = {row: quoted((spelling(cell) for cell in sheet.cells[row] if cell is not None), 4) for row in rows}
+    choices = [Choice(f"{row + 1} ({names})", {"header_row": row + 1}) for row, names in shown.items()]
+    return Unclear(f"{problem} Which row is the header?", "header_row", choices)
 
 
 def read_header(sheet: Sheet, row: int) -> Header:
@@ -92,15 +100,16 @@ def _is_group_row(sheet: Sheet, row: int) -> bool:
 def _continues(sheet: Sheet, row: int, main: int) -> bool:
     """A row of units, or of the ages or specimens under a wide header."""
     texts, above = _texts(sheet, row), _texts(sheet, main)
-    repeated = {text for text, count in Counter(above).items() if count > 1}
-    in_group = [
-        not text or text in repeated or (position + 1 < len(above) and not above[position + 1] and texts[position + 1])
-        for position, text in enumerate(above)
-    ]
-    if any(_is_number(text) and not grouped for text, grouped in zip(texts, in_group, strict=True)):
-        return False
-    grouped_texts = [text for text, grouped in zip(texts, in_group, strict=True) if text and grouped]
-    return any(text and _is_unit(text) for text in texts) or len(set(grouped_texts)) > 1
+    # A wide header leaves blanks to its right or, if it is a merged cell, repeats.
+    is_carried = [position > 0 and name in ("", above[position - 1]) for position, name in enumerate(above)]
+    under_wide, group = [], ""
+    for position, text in enumerate(texts):
+        group = above[position] or group
+        is_wide = is_carried[position] or (any(is_carried[position + 1 : position + 2]) and texts[position + 1])
+        if _is_number(text) and not (is_wide and meaning(group).role in (*RESULTS, Role.AGE)):
+            return False
+        under_wide += [text] if is_wide and text else []
+    return any(_is_unit(text) for text in texts if text) or len(set(under_wide)) > 1
 
 
 def _spread(sheet: Sheet, row: int, texts: list[str], below: list[list[str]]) -> list[str]:

@@ -18,6 +18,12 @@ SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for 
 QUANTITY_OF = {
     unit: tag for tag, named in vocabulary.QUANTITY_TAGS.items() for one in named for unit in units.alternatives(one)
 }
+MEASURED_IN = {
+    "time": {"age", "duration", "curing"},
+    "heat": {"temperature", "curing"},
+    "span": {"size", "length", "workability"},
+    "mass": {"material", "weight", "volume"},
+}
 
 
 @dataclass(frozen=True)
@@ -126,13 +132,19 @@ def meaning(header: str) -> Meaning:
 
 
 def _may_be_short_unit(text: str, found: list[Token], at: int) -> bool:
-    if at == 0:
+    """The "C" of "Temp C" and the "d" of "28 d" are units, but not those of "Cube C" or "Sample D"."""
+    token = found[at]
+    if at == 0 or token.text not in SHORT_UNITS:
         return False
-    before, token = found[at - 1], found[at]
-    if before.text[0].isdecimal():
-        return token.text in ("d", "j", "h", "cm") or _is_bracketed(text, token)
-    is_ratio = before.text == "/" and token.text in ("c", "cm", "f", "l", "g")
-    return at == len(found) - 1 and not is_ratio and (token.text != "c" or found[0].text not in ("f", "w"))
+    if _is_bracketed(text, token):
+        return text[token.end :].lstrip().startswith((")", "]"))
+    if found[at - 1].text[0].isdecimal():
+        return QUANTITY_OF[SHORT_UNITS[token.text]] in ("time", "span") and token.text != "in"
+    tags = set().union(*(WORDS.get(other.text, ()) for other in found[:at]))
+    is_ratio = found[at - 1].text == "/" and "material" in tags and token.text in ("c", "cm")
+    return (
+        at == len(found) - 1 and not is_ratio and not tags.isdisjoint(MEASURED_IN[QUANTITY_OF[SHORT_UNITS[token.text]]])
+    )
 
 
 def _is_bracketed(text: str, token: Token) -> bool:

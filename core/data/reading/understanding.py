@@ -6,8 +6,10 @@ from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
 from mixwright.core.data.reading.layout import Layout
-from mixwright.core.data.reading.role_guesses import UNRECOGNISED, settle_roles
-from mixwright.core.data.reading.strengths import NOT_KNOWN_YET, choose_strengths, tests_of
+from mixwright.core.data.reading.replicates import tests_of
+from mixwright.core.data.reading.rivals import settle_roles
+from mixwright.core.data.reading.role_guesses import UNRECOGNISED
+from mixwright.core.data.reading.strengths import choose_strengths
 from mixwright.core.data.reading.unit_guesses import drop_unfit_units, guess_units
 from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, LABELS, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.sheet import letter
@@ -16,7 +18,8 @@ from mixwright.core.errors import InputError
 AGE, SPECIMEN, STRENGTH = "Age", "Specimen", "Compressive strength (MPa)"
 NUMERIC_ROLES = (*MATERIALS, *PROPORTIONS, Role.AGE, Role.STRENGTH, Role.PARTICLE_SIZE, Role.BATCH_VOLUME)
 WHY_NO_INPUT = {
-    Role.OTHER_RESULT: NOT_KNOWN_YET,
+    Role.OTHER_RESULT: "Another measured result, which a new mix does not have.",
+    Role.REPLICATE: "The scatter of the results, which a new mix does not have.",
     Role.REFERENCE: "A record that says nothing of the mix.",
     Role.MIX_CODE: "It names a mix, and a new mix has a new name.",
     Role.BATCH: "It names a load, and a new load has a new name.",

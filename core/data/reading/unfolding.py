@@ -6,7 +6,7 @@ import numpy as np
 
 from mixwright.core.data import limits
 from mixwright.core.data.reading.fields import Draft, having
-from mixwright.core.data.reading.strengths import Test, tests_of
+from mixwright.core.data.reading.replicates import Test, tests_of
 from mixwright.core.data.reading.values import Values
 from mixwright.core.data.roles import Role
 

@@ -1,6 +1,6 @@
 """The units of columns whose headers give none. A guess is made only where the values leave no doubt."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -8,8 +8,9 @@ from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Draft, having, which_unit
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.reading.strengths import tests_of
+from mixwright.core.data.reading.replicates import tests_of
 from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.sheet import quoted
 from mixwright.core.data.units import DAYS, FRACTION, KG_M3, KG_PER_BATCH, MPA, PARTS, PERCENT
 
 LB_YD3 = "lb/yd³"
@@ -25,11 +26,12 @@ def drop_unfit_units(drafts: list[Draft], options: Options) -> None:
         if draft.role is Role.BATCH_VOLUME and draft.unit == "L":
             draft.unit = "dm³"
         fitting = units.choices(draft.role)
-        if draft.unit and draft.unit not in fitting and "" not in fitting:
-            if fitting and (draft.unit_is_chosen or draft.meaning.has("force", "stiffness", "percent", "mass")):
-                if draft.role is not Role.REPLICATE:
-                    raise which_unit(f"“{draft.unit}” does not fit the column's role.", [draft], fitting, options)
-            draft.unit = ""
+        if draft.unit in ("", *fitting) or "" in fitting:
+            continue
+        is_meant = draft.unit_is_chosen or draft.meaning.has("force", "stiffness", "percent", "mass")
+        if is_meant and fitting and draft.role is not Role.REPLICATE and not draft.cells.is_empty:
+            raise which_unit(f"“{draft.unit}” does not fit the column's role.", [draft], fitting, options)
+        draft.unit = ""
 
 
 def guess_units(drafts: list[Draft], captions: str, options: Options) -> list[str]:
@@ -40,22 +42,22 @@ def guess_units(drafts: list[Draft], captions: str, options: Options) -> list[st
     guess_strengths(drafts, captions, options)
     for draft in drafts:
         if draft.role is Role.AGE and not draft.unit:
-            in_hours = draft.typical >= 24 and not (draft.positives % 12).any() and len(np.unique(draft.positives)) > 1
-            draft.unit = "hours" if in_hours and np.isin(draft.positives, (24, 72, 168, 672)).any() else DAYS
+            draft.unit = _guess_age(draft)
         elif draft.role is Role.PARTICLE_SIZE and not draft.unit:
             draft.unit = "µm" if draft.typical >= 2 else units.MM
         elif draft.role in PROPORTIONS and not draft.is_mass:
             _guess_share(draft)
         draft.table_unit = _table_unit(draft, drafts)
-    guessed = {
-        draft.unit: [d.header for d in unstated if d.unit == draft.unit and d.role is not Role.REPLICATE]
-        for draft in unstated
-    }
-    return [
-        f"No unit is given for {', '.join(f'“{header}”' for header in headers)}: read as {unit}."
-        for unit, headers in guessed.items()
-        if headers and unit not in ("", FRACTION)
-    ]
+    guessed = defaultdict(list)
+    for draft in unstated:
+        if draft.unit not in ("", FRACTION) and draft.role is not Role.REPLICATE:
+            guessed[draft.unit].append(draft.header)
+    return [f"No unit is given for {quoted(headers, 30)}: read as {unit}." for unit, headers in guessed.items()]
+
+
+def _guess_age(draft: Draft) -> str:
+    ages = set(draft.positives[:1000].tolist())
+    return "hours" if len(ages) > 1 and not (draft.positives % 12).any() and ages & {24, 72, 168, 672} else DAYS
 
 
 def _table_unit(draft: Draft, drafts: list[Draft]) -> str:
@@ -64,7 +66,7 @@ def _table_unit(draft: Draft, drafts: list[Draft]) -> str:
     if draft.is_mass and draft.unit:
         base = units.alternatives(draft.unit)[0]
         return KG_M3 if base == KG_PER_BATCH and volume_of(drafts) else base
-    return METRIC.get(draft.unit, draft.unit)
+    return PERCENT if draft.unit == FRACTION and draft.meaning.unit == PERCENT else METRIC.get(draft.unit, draft.unit)
 
 
 def volume_of(drafts: list[Draft]) -> Draft | None:
@@ -121,7 +123,7 @@ def _unit_of_recipe(drafts: list[Draft], stated: str, options: Options) -> str:
     total = water + aggregates + binder
     size = binder or 2 * water or aggregates / 4 or 350
     if stated == "g" or not 90 <= size <= 2500 or total > 5000:
-        return stated or (PARTS if 0 < binder <= 1.001 else KG_PER_BATCH)
+        return stated or (PARTS if 1 in (binder, _usual(having(drafts, Role.CEMENT))) else KG_PER_BATCH)
     if stated:
         per_batch = volume_of(drafts) and total > (3000 if stated == KG_PER_BATCH else 4800)
         return stated if per_batch else PER_VOLUME[stated]
@@ -155,12 +157,10 @@ def guess_strengths(drafts: list[Draft], captions: str, options: Options) -> Non
             raise which_unit(problem, unstated, (MPA, "kgf/cm²", "psi", "kPa"), options)
         for draft in unstated:
             draft.unit = unit
-    if wrong := [
-        d for d in stated if not d.unit_is_chosen and units.convert(d.typical, d.unit, MPA) > HIGHEST_STRENGTH
-    ]:
-        if 2 * sum(len(draft.positives) for draft in wrong) > sum(len(draft.positives) for draft in stated) > 2:
-            problem = f"The strengths are about {wrong[0].typical:.0f}, too high for {wrong[0].unit}."
-            raise which_unit(problem, wrong, ("psi", "kgf/cm²", "kPa", MPA), options)
+    wrong = [d for d in stated if not d.unit_is_chosen and units.convert(d.typical, d.unit, MPA) > HIGHEST_STRENGTH]
+    if wrong := [draft for draft in wrong if len(draft.positives) > 2]:
+        problem = f"The strengths are about {wrong[0].typical:.0f}, too high for {wrong[0].unit}."
+        raise which_unit(problem, wrong, ("psi", "kgf/cm²", "kPa", MPA), options)
 
 
 def _unit_of_strength(usual: float, drafts: list[Draft]) -> str:
@@ -175,10 +175,10 @@ def _unit_of_strength(usual: float, drafts: list[Draft]) -> str:
 
 def _guess_share(draft: Draft) -> None:
     highest = draft.positives.max(initial=0)
-    if draft.role is Role.RECYCLED_SHARE and draft.unit == PERCENT and 0 < highest <= 1 and not draft.unit_is_chosen:
-        if not draft.cells.usual_unit:
-            draft.unit = FRACTION
-            draft.remark("No value is above 1, so they are fractions, though the header says %.")
+    is_in_header = draft.unit == PERCENT and not draft.unit_is_chosen and not draft.cells.usual_unit
+    if draft.role is Role.RECYCLED_SHARE and is_in_header and 0 < highest <= 1:
+        draft.unit = FRACTION
+        draft.remark("No value is above 1, so they are fractions, though the header says %.")
     elif not draft.unit:
         is_percent = {
             Role.ADMIXTURE_DOSE: draft.typical > 0.1,

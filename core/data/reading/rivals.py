@@ -1,0 +1,124 @@
+"""Roles that depend on the other columns: what "FA" is, which of two ages is the age, what is only a sum."""
+
+import numpy as np
+
+from mixwright.core.data import units
+from mixwright.core.data.mixes import number_rows
+from mixwright.core.data.reading.fields import Draft, having
+from mixwright.core.data.reading.role_guesses import UNRECOGNISED, settle_role
+from mixwright.core.data.roles import ADDITIONS, AGGREGATES, DATES, LABELS, MATERIALS, PROPORTIONS, ROLE_TITLES, Role
+
+
+def settle_roles(drafts: list[Draft]) -> None:
+    for draft in drafts:
+        settle_role(draft)
+    for draft in having(drafts, Role.FINE_AGGREGATE, Role.OTHER_PROPORTION):
+        if draft.meaning.has("twofold"):
+            _settle_twofold(draft, drafts)
+    for settle in (_settle_absorption, _find_sums, _find_mix_code, _keep_one_of_each, _keep_one_age, _keep_one_water):
+        settle(drafts)
+
+
+def _settle_twofold(draft: Draft, drafts: list[Draft]) -> None:
+    """The symbol FA is fine aggregate or fly ash, and S is sand or slag."""
+    addition = "fly-ash" if draft.meaning.has("fly-ash") else "slag"
+    clear = [other for other in having(drafts, *MATERIALS, *PROPORTIONS) if not other.meaning.has("twofold")]
+    namesakes = [other for other in clear if other.meaning.has(addition)]
+    sands = [other for other in having(clear, Role.FINE_AGGREGATE) if other.positives.size]
+    rivals = [other for other in drafts if other is not draft and other.meaning.has("twofold") and other.is_mass]
+    cement = max((other.typical for other in having(clear, Role.CEMENT, Role.BINDER)), default=0)
+
+    if draft.meaning.has("recycled", "natural", "gravel", "some-aggregate"):
+        is_sand, why = True, "the header speaks of aggregate"
+    elif namesakes:
+        is_sand, why = True, f"“{namesakes[0].header}” is the {addition.replace('-', ' ')}"
+    elif not draft.is_mass:
+        is_sand, why = False, "it is a share"
+    elif sands:
+        is_sand, why = False, f"“{sands[0].header}” is the fine aggregate"
+    elif rivals:
+        is_sand = draft.typical > max(other.typical for other in rivals)
+        why = f"there is {'more' if is_sand else 'less'} of it than of “{rivals[0].header}”"
+    elif np.mean(draft.cells.number > 0) < 0.7 and not having(clear, Role.RECYCLED_FINE) and draft.typical < 500:
+        is_sand, why = False, "many mixes have none"
+    else:
+        is_sand, why = draft.typical > min(0.9 * cement or 500, 500), f"its values are about {draft.typical:.4g}"
+    said = draft.meaning.without(*((addition, "addition") if is_sand else ("sand", "aggregate")))
+    draft.reread(said, f"Read as {'fine aggregate' if is_sand else addition.replace('-', ' ')}, since {why}.")
+
+
+def _settle_absorption(drafts: list[Draft]) -> None:
+    """Absorption and bulk density are the recycled aggregate's where there is one, and otherwise the concrete's."""
+    is_recycled = bool(having(drafts, Role.RECYCLED_COARSE, Role.RECYCLED_SHARE))
+    for draft in having(drafts, Role.PROPERTY, Role.OTHER_RESULT):
+        said = draft.meaning
+        is_either = said.has("absorption") or said.tags >= {"bulk", "density"}
+        if is_either and not said.has("aggregate", "addition", "other", "fine", "coarse", "concrete", "aged"):
+            role, whose = (Role.PROPERTY, "recycled aggregate") if is_recycled else (Role.OTHER_RESULT, "concrete")
+            draft.becomes(role, f"Taken to be measured on the {whose}.")
+
+
+def _find_sums(drafts: list[Draft]) -> None:
+    for family, total in ((AGGREGATES, Role.OTHER_PROPORTION), ((Role.CEMENT, *ADDITIONS), Role.BINDER)):
+        for draft in (members := [draft for draft in having(drafts, *family) if draft.positives.size]):
+            parts = [other for other in members if other is not draft]
+            kinds = (parts, having(parts, *AGGREGATES[:2]), having(parts, *AGGREGATES[2:]))
+            if draft.role is not Role.CEMENT and any(_is_sum(draft, kin) for kin in kinds):
+                draft.becomes(total, "The sum of other columns.")
+
+
+def _is_sum(draft: Draft, parts: list[Draft]) -> bool:
+    if len(parts) < 2 or len(draft.positives) < 3:
+        return False
+    summed = np.nansum([part.cells.number[:1000] for part in parts], axis=0)
+    return bool(np.mean(np.isclose(draft.cells.number[:1000], summed, rtol=0.005) & (summed > 0)) > 0.9)
+
+
+def _find_mix_code(drafts: list[Draft]) -> None:
+    recipe = [draft.cells.number for draft in having(drafts, *MATERIALS, *PROPORTIONS)]
+    for draft in having(drafts, Role.CATEGORY):
+        if draft.reason == UNRECOGNISED and recipe and draft.cells.distinct > 4:
+            recipes = number_rows(np.column_stack(recipe)).max() + 1
+            if 0.8 <= draft.cells.distinct / recipes <= 1.25:
+                draft.becomes(Role.MIX_CODE, "Each recipe has a text of its own here.")
+
+
+def _keep_one_of_each(drafts: list[Draft]) -> None:
+    def merit(draft: Draft) -> tuple[int, ...]:
+        cells, is_label = draft.cells, draft.role in LABELS
+        is_row_number = is_label and cells.is_numeric and cells.distinct == cells.filled.sum()
+        is_apt = draft.meaning.has("mix", "cast", "test")
+        return draft.is_chosen, not cells.is_empty, not is_row_number, is_apt, is_label and cells.distinct
+
+    for role in (*LABELS, *DATES, Role.BATCH_VOLUME):
+        if len(rivals := having(drafts, role)) > 1:
+            _keep_first(sorted(rivals, key=merit, reverse=True))
+
+
+def _keep_first(rivals: list[Draft]) -> None:
+    for draft in rivals[1:]:
+        draft.role, draft.reason = Role.REFERENCE, f"“{rivals[0].header}” is the {ROLE_TITLES[draft.role].lower()}."
+
+
+def _keep_one_age(drafts: list[Draft]) -> None:
+    def merit(draft: Draft) -> tuple[bool, ...]:
+        said = draft.meaning
+        return draft.is_chosen, not draft.cells.is_empty, said.has("age"), said.has("test"), draft.unit == units.DAYS
+
+    ages = sorted(having(drafts, Role.AGE), key=merit, reverse=True)
+    for draft in ages[1:]:
+        if draft.meaning.has("curing") or len(draft.meaning.label) == 1:  # beside an age, "T" is a temperature
+            draft.becomes(Role.CURING)
+    _keep_first(having(ages, Role.AGE))
+
+
+def _keep_one_water(drafts: list[Draft]) -> None:
+    """Total and effective water are two accounts of the same water, and must not add up."""
+    if len(waters := having(drafts, Role.WATER)) < 2:
+        return
+    most = max(draft.typical for draft in waters)
+    accounts = [draft for draft in waters if draft.typical > 0.6 * most]
+    accounts.sort(key=lambda d: (d.is_chosen, len(d.positives), d.meaning.has("effective")), reverse=True)
+    if any(draft.meaning.has("total", "effective", "extra") for draft in accounts):
+        for draft in set(waters if accounts[0].meaning.has("total") else accounts) - {accounts[0]}:
+            draft.becomes(Role.OTHER_PROPORTION, f"Not added to “{accounts[0].header}”, which is the water.")
