@@ -10,6 +10,7 @@ from mixwright.core.data.rows import Rows
 from mixwright.core.insight.reference import STANDARD_AGE, age_input
 from mixwright.core.training.model import Model
 from mixwright.core.training.query import Query
+from mixwright.core.training.range_warnings import Spell, spell_plainly
 
 CURVE_POINTS = 30
 Early = Sequence[tuple[float, float]]  # each result's age in days and strength in MPa
@@ -34,13 +35,13 @@ def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
     return Rows.of(_at_ages(model, mix, [*((days, np.nan) for days in asked), *early]))
 
 
-def outlook(model: Model, query: Query) -> Outlook:
+def outlook(model: Model, query: Query, spell: Spell = spell_plainly) -> Outlook:
     """`query` holds the rows of `mix_rows`."""
     table, age = query.rows.table, age_input(model.tested)
     mix = table.iloc[:1]
     nearest = model.nearest_results(mix)
     if age is None:
-        return Outlook(query.answer(model), pd.DataFrame(), (), nearest)
+        return Outlook(query.answer(model, spell), pd.DataFrame(), (), nearest)
 
     nearest = nearest.iloc[np.argsort(_age_ranks(nearest, age, mix[age].iloc[0]) > 1, kind="stable")]
     strengths, (lowest, highest, _) = table[model.schema.target], model.ranges.loc[age]
@@ -50,7 +51,7 @@ def outlook(model: Model, query: Query) -> Outlook:
     points = _at_ages(model, mix, [(days, np.nan) for days in ages])
     rows = Rows.of(pd.concat([table, points], ignore_index=True))
     rows = replace(rows, warnings=query.rows.warnings + ("",) * len(points))
-    answers = replace(query, rows=rows).answer(model).assign(age=rows.table[age])
+    answers = replace(query, rows=rows).answer(model, spell).assign(age=rows.table[age])
 
     early = [*zip(table[age][strengths.notna()], strengths.dropna(), strict=True)]
     curve = answers.iloc[len(table) :].assign(is_tested=(lowest <= ages) & (ages <= highest))

@@ -13,7 +13,7 @@ from mixwright.gui.plots.inputs import input_axis, labels, value_text
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
-MOST_INPUTS = 20
+MOST_INPUTS = 12
 MOST_STEPS = 14
 RAISES, LOWERS = "#de6a4d", "#3f88c5"
 EFFECT = Axis("Effect on strength", "MPa")
@@ -23,12 +23,16 @@ def beeswarm(study: Study, shapley: Shapley, model: str, units: Units) -> Chart:
     """Paper B's Figure 9."""
     names = shapley.importance.index[:MOST_INPUTS]
     width = float(np.ptp(shapley.values.to_numpy())) or 1
-    marks: list[Mark] = [Line(0, [-0.5, len(names) - 0.5], colour="muted", width=1)]
-    for place, name in enumerate(names):
-        values, shade = shapley.values[name].to_numpy(), _shade(shapley.rows[name])
-        describe = _namer(study, shapley, name, units)
-        marks.append(Points(values, place + _swarm(values, width), shade=shade, size=5, describe=describe))
-    count, total = len(shapley.rows), len(study.dataset.table)
+    values, count, total = shapley.values[names].to_numpy().T, len(shapley.rows), len(study.dataset.table)
+    namers = [_namer(study, shapley, name, units) for name in names]
+    dots = Points(
+        values.ravel(),
+        np.concatenate([place + _swarm(each, width) for place, each in enumerate(values)]),
+        shade=np.concatenate([_shade(shapley.rows[name]) for name in names]),
+        size=5,
+        describe=lambda dot: namers[dot // count](dot % count),
+    )
+    marks = [Line(0, [-0.5, len(names) - 0.5], colour="muted", width=1), dots]
     note = (
         f"A dot for each of {count:,} results{f' drawn from {total:,}' * (count < total)}: how far that input "
         f"moves its prediction from the average of {units.text(shapley.base, 'MPa')}. Grey is a category or a blank."

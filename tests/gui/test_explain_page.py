@@ -69,7 +69,7 @@ def test_the_page_opens_on_what_matters(trained, show):
     swarm, importance = view.sheet.exhibits
     assert set(swarm.y.names[:3]) == {"Age", "Cement", "Water"}
     assert importance.y.names == swarm.y.names
-    assert len(marks(view, Points)[0].x) == 120
+    assert len(marks(view, Points)[0].x) == 120 * 7
     assert marks(view, Points)[0].describe(0).startswith("row ")
     look_at_every_sheet(view)
 
@@ -152,7 +152,7 @@ def test_cancelling_says_so_and_can_start_again(trained, settle):
     assert view.message.text.startswith("Cancelled")
     view.retry_button.click()
     settle()
-    assert not view.message.text and len(marks(view, Points)[0].x) == 120
+    assert not view.message.text and len(marks(view, Points)[0].x) == 120 * 7
 
 
 def test_new_results_replace_the_old_and_forget_the_sent_mix(trained, show, settle, awkward_study):
