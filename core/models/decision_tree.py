@@ -59,7 +59,7 @@ SPEC = learner(
     title="Decision tree",
     summary="A chain of yes-or-no questions about the mix that ends in a strength.",
     family=PAPER_B,
-    colour="#66A61E",
+    colour="#F89002",
     settings=TreeSettings,
     grid={"max_depth": (3, 5, 7, 10, 50), "min_samples_split": (2, 3, 10), "min_samples_leaf": (1, 2, 5)},
 )

@@ -24,6 +24,8 @@ class ELMSettings(Settings):
 
 
 class ELM(Network):
+    reach = 0.1
+
     def __init__(self, neurons: int = 90, restarts: int = 3, random_state: Any = None) -> None:
         self.neurons = neurons
         self.restarts = restarts
@@ -70,8 +72,9 @@ SPEC = learner(
     title="ELM",
     summary="Extreme learning machine: a neural network whose hidden layer is random, so that it fits in one step.",
     family=PAPER_A,
-    colour="#E69F00",
+    colour="#8176F0",
     settings=ELMSettings,
     sweep={"neurons": (10, 30, 50, 60, 70, 80, 90, 100, 110, 120)},
     published={"derived": False},
+    effort=0.02,
 )

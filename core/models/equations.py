@@ -112,6 +112,7 @@ def _equation(equation: Callable[[Recipe], Amount], *needs: str, **declared: Any
         predict=lambda arrays, schema, table: equation(_recipe(arrays, schema, table)),
         lacks=_needs(*needs),
         family=FAMILY,
+        effort=0,
         **declared,
     )
 
@@ -120,10 +121,11 @@ ABRAMS = ModelSpec(
     title="Abrams' law",
     summary="Strength from water/binder and age alone, fitted to your results: what a laboratory does today.",
     family=FAMILY,
-    colour="#8C6D5A",
+    colour="#7A6E51",
     fit=_fit_abrams,
     predict=_predict_abrams,
     lacks=_needs("water and binder (or their ratio)"),
+    effort=0,
 )
 ACI_209 = _equation(
     aci_209,
@@ -132,7 +134,7 @@ ACI_209 = _equation(
     "recycled coarse aggregate (or its share)",
     title="ACI 209",
     summary="ACI's growth with age, applied to Gholampour's 28-day strength. It learns nothing from your results.",
-    colour="#5F9EA0",
+    colour="#436362",
 )
 GHOLAMPOUR = _equation(
     gholampour,
@@ -140,7 +142,7 @@ GHOLAMPOUR = _equation(
     "recycled coarse aggregate (or its share)",
     title="Gholampour",
     summary="A published equation for the 28-day strength of recycled aggregate concrete. It ignores age.",
-    colour="#B08BD0",
+    colour="#DD87F2",
 )
 ABDOLLAHZADEH = _equation(
     abdollahzadeh,
@@ -152,5 +154,5 @@ ABDOLLAHZADEH = _equation(
     f"masses in {KG_M3}",
     title="Abdollahzadeh",
     summary="A published equation for recycled aggregate concrete. It ignores the cement.",
-    colour="#999933",
+    colour="#BFA96A",
 )

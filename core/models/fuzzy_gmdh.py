@@ -101,5 +101,5 @@ SPEC = learner(
     colour="#D55E00",
     settings=FuzzySettings,
     published={"form": "published"},
-    effort=0.7,
+    effort=0.5,
 )

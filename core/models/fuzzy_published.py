@@ -21,7 +21,7 @@ RIDGE = 0.01
 
 
 class PublishedFuzzyGMDH(Network):
-    most_rows = 2000
+    most_rows = 1000
 
     def __init__(
         self,

@@ -10,6 +10,8 @@ from sklearn.neighbors import KDTree
 from mixwright.core.models.learner import PAPER_B, LearnerSettings, Numbers, learner
 from mixwright.core.plain import Arrays
 
+MOST_ROWS = 20_000  # every prediction searches them, and the study stores them
+
 
 class NeighbourSettings(LearnerSettings):
     n_neighbors: int = Field(5, ge=1, le=100, title="Neighbours", description="How many tested results are averaged.")
@@ -22,9 +24,10 @@ class NeighbourSettings(LearnerSettings):
 
 
 def learn(numbers: Numbers, settings: NeighbourSettings) -> Arrays:
+    rows = np.sort(numbers.generator().permutation(len(numbers.target))[:MOST_ROWS])
     return {
-        "tested": numbers.inputs,
-        "outputs": numbers.target,
+        "tested": numbers.inputs[rows],
+        "outputs": numbers.target[rows],
         "neighbours": np.array(settings.n_neighbors),
         "p": np.array(settings.p),
         "by_distance": np.array(settings.weights == "distance"),
@@ -61,7 +64,7 @@ SPEC = learner(
     title="k-nearest neighbours",
     summary="The average strength of the most similar tested results.",
     family=PAPER_B,
-    colour="#A6761D",
+    colour="#A03D07",
     settings=NeighbourSettings,
     grid={"n_neighbors": (1, 2, 3, 5, 7, 10, 15), "p": (1, 2), "weights": ("uniform", "distance")},
 )

@@ -61,8 +61,9 @@ LINEAR = learner(
     title="Linear regression",
     summary="Each input adds or takes a fixed number of MPa per unit.",
     family=PAPER_B,
-    colour="#8C8C8C",
+    colour="#EF607F",
     settings=LearnerSettings,
+    effort=0,
 )
 
 ELASTIC_NET = learner(
@@ -73,7 +74,7 @@ ELASTIC_NET = learner(
     title="Elastic net",
     summary="Linear regression with its slopes held back, which steadies it when inputs move together.",
     family=PAPER_B,
-    colour="#56B4E9",
+    colour="#09B3FE",
     settings=ElasticNetSettings,
     grid={"alpha": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0), "l1_ratio": (0.1, 0.5, 0.987)},
 )

@@ -59,7 +59,7 @@ SPEC = learner(
     title="Random forest",
     summary="The average of many decision trees, each grown a little differently.",
     family=PAPER_B,
-    colour="#1B7837",
+    colour="#3555C3",
     settings=ForestSettings,
     grid={
         "n_estimators": (20, 50, 79),
@@ -68,4 +68,5 @@ SPEC = learner(
         "min_samples_split": (2,),
         "min_samples_leaf": (1,),
     },
+    effort=0.4,
 )

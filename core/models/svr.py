@@ -99,7 +99,8 @@ SPEC = learner(
     title="Support vector regression",
     summary="A smooth surface through the results that gives little weight to stray ones.",
     family=PAPER_B,
-    colour="#7570B3",
+    colour="#5E8B06",
     settings=VectorSettings,
     grid={"C": (10.0, 100.0, 500.0), "epsilon": (0.1,), "gamma": (0.02, 0.1, 0.4)},
+    effort=0.8,
 )
