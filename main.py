@@ -24,6 +24,7 @@ from mixwright.core.about import STUDY_SUFFIX, VERSION
 from mixwright.core.errors import InputError, explain
 
 if TYPE_CHECKING:
+    from mixwright.core.data.findings import Check
     from mixwright.core.progress import Event, Progress
 
 
@@ -174,7 +175,7 @@ def _train(options: argparse.Namespace) -> None:
             raise InputError(f"A study's name must end in {STUDY_SUFFIX}, and {options.output.name} does not.")
     dataset = core.read_dataset(options.file, target=options.target, roles=dict(options.role), **_reading(options))
     print(f"{dataset.summary}\nInputs: {', '.join(dataset.inputs)}")
-    _print_notes(dataset.notes)
+    _print_notes([*dataset.reading_notes, *_first_of_each_kind(dataset.checks)])
     with _progress_bar() as progress:
         comparison = core.compare(
             dataset,
@@ -279,6 +280,14 @@ def _is_file_name(word: str) -> bool:
     return not word.startswith("-") and bool(Path(word).suffix or Path(word).exists())
 
 
+def _first_of_each_kind(checks: Sequence[Check]) -> Iterator[str]:
+    """Every check that keeps a row out of training, and a sample of those that only warn."""
+    yield from (check.message for check in checks if check.holds)
+    for title in dict.fromkeys(check.title for check in checks if not check.holds):
+        messages = [check.message for check in checks if check.title == title and not check.holds]
+        yield messages[0] + f" The Data page lists {len(messages) - 1} more like it." * (len(messages) > 1)
+
+
 def _print_notes(notes: Sequence[str]) -> None:
     for note in notes:
         print(f"  - {note}")
@@ -291,7 +300,9 @@ def _progress_bar() -> Iterator[Progress]:
     from mixwright.core.progress import Step
 
     steps: dict[str, Step] = {}
-    with tqdm(total=1, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}", leave=False) as bar:
+    with tqdm(
+        total=1, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}", leave=False, mininterval=0.2
+    ) as bar:
 
         def show(event: Event) -> None:
             if isinstance(event, Step):

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
 from mixwright.gui.plots.chart import Axis, Bars, Chart, Field, Mark, Span, Texts
-from mixwright.gui.plots.marks import Style
+from mixwright.gui.plots.marks import Style, nice_levels
 
 Ticks = list[tuple[float, str]]
 _TEST_AGES = [1, 3, 7, 14, 28, 56, 90, 180, 365, 1000]
@@ -52,7 +52,7 @@ def dress(
     item, metrics = plot.getAxis(side), QFontMetrics(style.font)
     upright = side != "bottom"
     ticks = ticks or _ticks(axis, span, metrics)
-    item.setTicks(None if ticks is None else [ticks])
+    item.setTicks([ticks])
     item.showLabel(False)  # while a label shows, the next call scales 0.4 to 400 even as it turns scaling off
     item.enableAutoSIPrefix(False)
     item.setPen(style.pen("rule"))
@@ -60,32 +60,26 @@ def dress(
     item.setTextPen(style.pen("ink"))
     item.setGrid(False if axis.names is not None or side == "right" else 150)
     item.setZValue(-1000)
-    item.setTickDensity(1 / style.zoom)
     item.setStyle(
-        tickFont=style.font, tickTextOffset=round(4 * style.zoom), maxTickLevel=0, hideOverlappingLabels=False
+        tickFont=style.font, tickTextOffset=round(4 * style.zoom), hideOverlappingLabels=round(30 * style.zoom)
     )
     item.label.setFont(style.font)
     item.setLabel(html.escape(axis.label), color=style.theme.ink)
     item.showLabel(bool(axis.label))
 
     # A fixed depth keeps the layout still, and right on the first drawing, which is an export's only one.
-    texts = [text for _, text in ticks] if ticks is not None else _widest_numbers(span)
-    sizes = [metrics.size(0, text) for text in texts or [""]]
+    sizes = [metrics.size(0, text) for _, text in ticks or [(0, "")]]
     depth = max(size.width() if upright else size.height() for size in sizes) + 8 * style.zoom
     depth += metrics.height() + 4 * style.zoom if axis.label else 0
     item.setWidth(depth) if upright else item.setHeight(depth)
 
 
-def _ticks(axis: Axis, span: tuple[float, float], metrics: QFontMetrics) -> Ticks | None:
+def _ticks(axis: Axis, span: tuple[float, float], metrics: QFontMetrics) -> Ticks:
     if axis.names is not None:
         room = 30 * metrics.averageCharWidth()
         return [(i, metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)) for i, name in enumerate(axis.names)]
-    if axis.log:
-        values = _TEST_AGES if "days" in axis.label else _THIRDS
-        return [(np.log10(value), f"{value:g}") for value in values if span[0] <= np.log10(value) <= span[1]] or None
-    return None
-
-
-def _widest_numbers(span: tuple[float, float]) -> list[str]:
-    decimals = max(0, int(np.ceil(-np.log10((span[1] - span[0]) / 10 or 1))))
-    return [f"{end:.{decimals}f}" for end in span]
+    if not axis.log:
+        return [(value, f"{value:z.8g}") for value in nice_levels(*span)]
+    values = [v for v in (_TEST_AGES if "days" in axis.label else _THIRDS) if span[0] <= np.log10(v) <= span[1]]
+    values = values if len(values) > 1 else list(nice_levels(10 ** span[0], 10 ** span[1]))
+    return [(np.log10(value), f"{value:g}") for value in values]

@@ -47,6 +47,8 @@ class Listing:
         if self.units.get(column.name) == PER_ROW and not self.exact:
             return lambda cell: _spelt(cell, _decimals(np.array([cell], float)))
         decimals = None if self.exact or column.dtype.kind != "f" else _decimals(column.to_numpy())
+        if decimals and str(column.name).endswith("(MPa)"):
+            decimals = min(decimals, 2)  # no press reads finer
         return lambda cell: _spelt(cell, decimals)
 
 
@@ -55,7 +57,8 @@ def _decimals(values: np.ndarray) -> int:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)][:1000])
     if (sizes == sizes.round()).all():
         return 0
-    return int(np.clip(2 - np.floor(np.log10(np.median(sizes))), 1 if np.median(sizes) < 1000 else 0, 3))
+    typical = np.quantile(sizes, 0.25)
+    return int(np.clip(2 - np.floor(np.log10(typical)), 1 if np.quantile(sizes, 0.25) < 1000 else 0, 3))
 
 
 def _spelt(cell: Any, decimals: int | None) -> str:

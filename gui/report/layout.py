@@ -1,10 +1,12 @@
 """Charts and Listings, numbered and cut to the width of a page."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, groupby
 
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QFontMetricsF, QImage
+from PySide6.QtWidgets import QApplication
 
 from mixwright.gui.plots import picture
 from mixwright.gui.plots.chart import Chart, Field, Texts
@@ -15,7 +17,8 @@ from mixwright.gui.units import Units
 TEXT_WIDTH_MM = 174
 PIXELS_PER_MM = 96 / picture.MM_PER_INCH
 _TALLEST_MM = 215
-_LETTERS_PER_LINE = 128
+_PAGE_WIDTH = TEXT_WIDTH_MM * PIXELS_PER_MM
+_WRAPS_FROM = 170  # pixels; a longer text may take several lines
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class PrintedTable:
     title: str
     headers: list[str]
     alignments: list[str]
+    widths: list[float]  # percentages
     rows: list[list[tuple[str, str]]]  # text and tone
     note: str
 
@@ -53,7 +57,7 @@ class Layout:
             if is_small_chart:
                 charts = [part for part in run if isinstance(part, Chart)]
                 for pair in (charts[i : i + 2] for i in range(0, len(charts), 2)):
-                    yield self._figures(pair, TEXT_WIDTH_MM / 2 if len(pair) == 2 else 0.7 * TEXT_WIDTH_MM)
+                    yield self._figures(pair, TEXT_WIDTH_MM / 2 if len(pair) == 2 else 0.8 * TEXT_WIDTH_MM)
                 continue
             for part in run:
                 if isinstance(part, Listing):
@@ -62,7 +66,7 @@ class Layout:
                     yield part if isinstance(part, str) else self._figures([part], TEXT_WIDTH_MM)
 
     def _figures(self, charts: list[Chart], width_mm: float) -> FigureRow:
-        height_mm = min(max(66, *(picture.fitting_height(chart, min(width_mm, 130)) for chart in charts)), _TALLEST_MM)
+        height_mm = min(max(66, *(picture.fitting_height(chart, min(width_mm, 105)) for chart in charts)), _TALLEST_MM)
         figures = []
         for chart in charts:
             number = len(self.images) + 1
@@ -75,10 +79,7 @@ class Layout:
     def _tables(self, listing: Listing) -> Iterator[PrintedTable]:
         frame, number = listing.shown(self.units), next(self._table_numbers)
         texts = [list(map(listing.formatter(cells), cells)) for _, cells in frame.items()]
-        widths = [
-            3 + min(max(map(len, [*header.split(), *cells]), default=0), 24)
-            for header, cells in zip(frame, texts, strict=True)
-        ]
+        widths = [_width(header, cells) for header, cells in zip(frame, texts, strict=True)]
         alignments = ["right" if dtype.kind in "fiu" else "left" for dtype in frame.dtypes]
         slices = _slices(widths, repeated=alignments.index("left") + 1 if "left" in alignments[:2] else 1)
         for columns in slices:
@@ -87,6 +88,7 @@ class Layout:
                 listing.title + " (continued)" * (columns is not slices[0]),
                 [frame.columns[c] for c in columns],
                 [alignments[c] for c in columns],
+                _percentages([widths[c] for c in columns]),
                 [
                     [(texts[c][r], listing.tone(r, c) if listing.tone else "") for c in columns]
                     for r in range(len(frame))
@@ -108,11 +110,28 @@ def _is_wide(chart: Chart) -> bool:
     )
 
 
-def _slices(widths: list[int], repeated: int) -> list[list[int]]:
+def _width(header: str, cells: list[str]) -> float:
+    """In pixels, with padding. Left to itself, Qt breaks numbers and names to give a header its room."""
+    font = QApplication.font()
+    font.setPixelSize(10)
+    longest = sorted([*header.split(), *cells], key=len)[-20:]
+    return 8 + 1.12 * max(map(QFontMetricsF(font).horizontalAdvance, longest), default=0)
+
+
+def _percentages(widths: list[float]) -> list[float]:
+    """Short columns get what they need, and those that wrap share the rest."""
+    short = sum(width for width in widths if width <= _WRAPS_FROM)
+    if sum(widths) > _PAGE_WIDTH > short:
+        share = (_PAGE_WIDTH - short) / sum(math.sqrt(width) for width in widths if width > _WRAPS_FROM)
+        widths = [width if width <= _WRAPS_FROM else share * math.sqrt(width) for width in widths]
+    return [round(100 * width / sum(widths), 1) for width in widths]
+
+
+def _slices(widths: list[float], repeated: int) -> list[list[int]]:
     """The columns of each printed part of a table. Every part starts with the columns that name the row."""
     slices = [list(range(min(repeated, len(widths))))]
     for column in range(repeated, len(widths)):
-        if sum(widths[c] for c in slices[-1]) + widths[column] > _LETTERS_PER_LINE:
+        if sum(min(widths[c], _WRAPS_FROM) for c in (*slices[-1], column)) > _PAGE_WIDTH:
             slices.append(list(range(repeated)))
         slices[-1].append(column)
     return slices

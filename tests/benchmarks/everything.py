@@ -1,0 +1,202 @@
+"""Times each feature through Python, the command line and the window, on made-up results of a known law.
+
+    python tests/benchmarks/everything.py [--rows 200 2000 20000] [--ways python command window start]
+
+Each way and size runs in a fresh process. Memory is the peak of that process and its workers together.
+"""
+
+import argparse
+import json
+import os
+import runpy
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from pathlib import Path
+
+HERE = Path(__file__).resolve()
+MIXWRIGHT = [sys.executable, HERE.parents[2] / "main.py"]
+STRENGTH = 35
+
+
+@contextmanager
+def timed(feature, **more):
+    began = time.time()
+    yield more
+    print(json.dumps({"feature": feature, "began": began, "seconds": time.time() - began, **more}), flush=True)
+
+
+def through_python():
+    from mixwright.core import Study, compare, propose_mixes, read_dataset
+    from mixwright.gui.app import headless_application
+    from mixwright.gui.report.pdf import report_pdf
+    from mixwright.gui.units import Units
+
+    headless_application()
+    with timed("read"):
+        dataset = read_dataset("lab.csv")
+    with timed("train"):
+        study = Study(dataset, compare(dataset, workers=2))
+    with timed("save"):
+        study.save("study.mxw")
+    with timed("open"):
+        study = Study.open("study.mxw")
+    with timed("predict"):
+        study.model().predict("mixes.csv")
+    with timed("design"):
+        propose_mixes(study.model(), STRENGTH)
+    with timed("report"):
+        report_pdf(study, Units())
+
+
+def through_commands():
+    for command in (
+        "train lab.csv -o study.mxw",
+        "predict study.mxw mixes.csv -o out.xlsx",
+        f"design study.mxw --strength {STRENGTH} -o out.csv",
+        "report study.mxw -o out.pdf",
+    ):
+        with timed(command.split()[0]):
+            subprocess.run([*MIXWRIGHT, *command.split()], check=True, capture_output=True)
+
+
+def through_the_window():
+    from PySide6.QtCore import QEventLoop, Qt, QTimer
+    from PySide6.QtWidgets import QDialog, QFileDialog
+
+    from mixwright.gui.app import application, open_window
+    from mixwright.gui.widgets.number_field import NumberField
+    from mixwright.gui.worker import Worker
+
+    application()
+    window, ticks, paths = open_window(), [], []
+    QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (str(Path(paths.pop()).absolute()), "")
+    QDialog.exec = lambda _: 1
+    pulse = QTimer(window, interval=2, timerType=Qt.PreciseTimer, timeout=lambda: ticks.append(time.time()))
+    pulse.start()
+
+    def wait(milliseconds):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def is_busy():
+        return any(worker.is_busy for worker in window.findChildren(Worker))
+
+    def do(feature, action, path=None, until=lambda: not is_busy()):
+        with timed(feature) as more:
+            paths[:], ticks[:] = [path], [time.time()]
+            action()
+            wait(5)
+            while not until():
+                wait(10)
+            more["stall"] = max(later - earlier for earlier, later in pairwise(ticks))
+
+    def look_through(step):
+        do(step, lambda: window.go_to(step))
+        tabs = window.page(step).tabs
+        for title in tabs.titles[1:]:
+            do(f"{step}: {title}", lambda title=title: tabs.open(title))
+
+    menu = window.menus.actions
+    do("load libraries", lambda: wait(100))
+    do("read", menu["Open"].trigger, "lab.csv")
+    look_through("Data")
+    do("Train", lambda: window.go_to("Train"))
+    train = window.page("Train")
+    do("first result", train.train, until=lambda: window.state.study.has_results)
+    wait(3000)
+    do("cancel", train.cancel_button.click)
+    do("train", train.train)
+    for step in ("Compare", "Explain", "Predict"):
+        look_through(step)
+    tabs = window.page("Predict").tabs
+    do("predict", lambda: tabs.open("Many rows").open_button.click(), "mixes.csv")
+    do("export predictions", tabs.view("Many rows").export, "out.xlsx")
+    field = tabs.open("One mix").form.findChild(NumberField)
+    wait(500)
+    do("follow typing", lambda: field.insert(".5" if field.text().isdigit() else "5"))
+    do("Design", lambda: window.go_to("Design"))
+    do("design", lambda: window.page("Design").search_button.click())
+    do("report", menu["Write the report"].trigger, "out.pdf")
+    do("save", menu["Save"].trigger, "window.mxw")
+    do("open", menu["Open"].trigger, "window.mxw")
+    do("dark theme", menu["Dark"].trigger)
+    do(
+        "exclude a row",
+        lambda: (window.go_to("Data"), window.page("Data").editor.apply("Exclude", lambda data: data.excluding([0]))),
+    )
+    window.state.open(None)
+    window.close()
+
+
+def at_the_start():
+    show = "from mixwright.gui import app; a = app.application(); w = app.open_window(); a.processEvents()"
+    for feature, command in {
+        "import PySide6 and pyqtgraph": [sys.executable, "-c", "import os, PySide6.QtWidgets, pyqtgraph; os._exit(0)"],
+        "show the window": [sys.executable, "-c", f"import os, mixwright.main; {show}; os._exit(0)"],
+        "mixwright --help": [*MIXWRIGHT, "--help"],
+    }.items():
+        for _ in range(5):
+            with timed(feature):
+                subprocess.run(command, check=True, capture_output=True)
+
+
+WAYS = {"python": through_python, "command": through_commands, "window": through_the_window, "start": at_the_start}
+
+
+def measure(way, folder):
+    """The way's timings, each with the most memory seen while it ran."""
+    import psutil
+
+    environment = {"QT_QPA_PLATFORM": "offscreen"} if sys.platform == "linux" and "DISPLAY" not in os.environ else {}
+    environment |= os.environ | {"MIXWRIGHT_HOME": tempfile.mkdtemp(dir=folder)}
+    samples = []
+    with psutil.Popen(
+        [sys.executable, HERE, "--inside", way], cwd=folder, env=environment, stdout=subprocess.PIPE
+    ) as child:
+        while child.poll() is None:
+            with suppress(psutil.Error):
+                samples.append((time.time(), sum(p.memory_info().rss for p in (child, *child.children(True)))))
+            time.sleep(0.1)
+        timings = [json.loads(line) for line in child.stdout]
+    if child.returncode:
+        sys.exit(f"The {way} run failed.")
+    for timing in timings:
+        seen = [size for when, size in samples if -0.15 <= when - timing["began"] <= timing["seconds"] + 0.15]
+        yield timing | {"MB": max(seen, default=0) / 1e6}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rows", type=int, nargs="+", default=[200, 2_000, 20_000])
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    parser.add_argument("--inside", choices=WAYS, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.inside:
+        return WAYS[options.inside]()
+
+    import pandas as pd
+
+    results = runpy.run_path(HERE.parents[1] / "conftest.py")["made_up_results"]
+    for way in options.ways:
+        timings = []
+        for rows in options.rows[: 1 if way == "start" else None]:
+            with tempfile.TemporaryDirectory() as folder:
+                results(rows // 4, (3, 7, 28, 90)).to_csv(Path(folder, "lab.csv"), index=False)
+                results(rows, (28,), seed=1).iloc[:, :-1].to_csv(Path(folder, "mixes.csv"), index=False)
+                timings += [timing | {"rows": rows} for timing in measure(way, folder)]
+        table = pd.DataFrame(timings).drop(columns="began")
+        table = table.pivot_table(index="feature", columns="rows", aggfunc="median", sort=False)
+        print(
+            f"\n{way}\n{table.round({(name, rows): 0 if name == 'MB' else 3 for name, rows in table}).to_string()}",
+            flush=True,
+        )
+    return None
+
+
+if __name__ == "__main__":
+    main()
