@@ -91,12 +91,13 @@ def _best_link(name: str, sums: list[Names], values: dict[str, np.ndarray], role
 def _candidates(name: str, above: list[Names], below: list[Names], values: dict[str, np.ndarray]) -> Iterator[Link]:
     if len(values[name]) == 0:
         return
-    slack, is_varied = 0.005 * np.median(values[name]), len(np.unique(values[name])) >= FEWEST_FOR_A_FACTOR
+    slack, is_varied = 0.005 * float(np.median(values[name])), len(np.unique(values[name])) >= FEWEST_FOR_A_FACTOR
     for parts, whole in product(above, [(), *below]):
         plain = Link(name, parts, whole, 1, slack)(values)
-        if parts == whole or not (plain > 0).any():
+        is_defined = np.all([plain > 0, *([sum(values[other] for other in whole) > 0] if whole else [])], axis=0)
+        if parts == whole or is_defined.mean() < LEAST_AGREEMENT:
             continue
-        factor = float(np.median(values[name][plain > 0] / plain[plain > 0]))
+        factor = float(np.median(values[name][is_defined] / plain[is_defined]))
         usual = [round_one for round_one in (1, 100) if abs(factor / round_one - 1) <= ROUNDING]
         if usual or (is_varied and whole):
             yield Link(name, parts, whole, usual[0] if usual else factor, slack)

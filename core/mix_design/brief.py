@@ -140,7 +140,7 @@ def _conditions(
     table = tested.table[names]
     if request.specification:
         table = _on_specimens(tested, table, request.specification.specimen, choices)
-    for name in choices.keys() & set(names):
+    for name in sorted(choices.keys() & set(names)):
         allowed = table[table[name] == choices[name]]
         table = allowed if len(allowed) else table.assign(**{name: choices[name]})
     for bound in (bound for bound in bounds if bound.measure.name in names):

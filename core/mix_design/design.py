@@ -111,7 +111,7 @@ class Design:
         else:
             text += f": {_compared(saving)} the best tested mix that met this demand"
             is_other = not np.isnan(fair) and round(fair) != round(saving)
-            text += f", and {_compared(fair)} the best that is as sure to." if is_other else "."
+            text += f", and {_compared(fair)} the best that meets it with the same confidence." if is_other else "."
         return f"Exploratory: too few mixes for an interval. {text}" if self.is_exploratory else text
 
     def margins(self, spell: Spell = plainly) -> str:

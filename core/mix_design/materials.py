@@ -126,20 +126,21 @@ class Inventory:
     def open_questions(self) -> list[Question]:
         return [question for question in self.masses.questions if getattr(self.materials, question.option) is None]
 
-    def lacking(self, aim: str, excluded: frozenset[str] = frozenset()) -> dict[str, list[str]]:
-        """By factor, the materials that need one. One that no mix may contain needs none."""
-        needed = self.factors.drop(list((self.unused | excluded) & set(self.factors.index)))
-        kinds = dict.fromkeys(["gravity", "co2", FACTOR_OF_AIM[aim]])
-        return {kind: names for kind in kinds if (names := needed.index[needed[kind].isna()].tolist())}
-
     def check(self, aim: str, excluded: frozenset[str] = frozenset()) -> None:
+        """Ask for all that is missing. A material that no proposal may contain needs no factor."""
         asked, options = [], []
         for question in self.open_questions:
             asked.append(f"{question.text} The file does not say, and the CO₂ depends on it.")
             options.append(f"--[no-]{question.option.replace('_', '-')} ({question.option}= in Python)")
-        for kind, names in self.lacking(aim, excluded).items():
-            asked.append(f"Give the {FACTORS[kind]} of {listed(f'“{self.factors.title[name]}”' for name in names)}.")
-            options.append(f'--{kind} MATERIAL=N (materials={{MATERIAL: {{"{kind}": N}}}} in Python)')
+        kinds = list(dict.fromkeys(["gravity", "co2", FACTOR_OF_AIM[aim]]))
+        missing = self.factors[kinds].drop(list(self.unused | excluded), errors="ignore").isna()
+        for flags, group in missing[missing.any(axis=1)].groupby(kinds, sort=False):
+            lacking = listed(FACTORS[kind] for kind, is_missing in zip(kinds, flags, strict=True) if is_missing)
+            asked.append(f"Give the {lacking} of {listed(f'“{title}”' for title in self.factors.title[group.index])}.")
+        if missing.any(axis=None):
+            asked.append("A material that you limit to 0 needs none.")
+            flags = listed(f"--{kind}" for kind in kinds if missing[kind].any())
+            options.append(f"{flags} MATERIAL=N (materials= in Python)")
         if asked:
             raise MissingFacts(" ".join(asked), f"Use {listed(options)}.")
 

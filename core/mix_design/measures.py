@@ -40,6 +40,7 @@ class Bound:
     measure: Measure
     lowest: float
     highest: float
+    leeway: float = 0  # by which the ends of a fixed ratio were widened
 
     @classmethod
     def of(cls, measure: Measure, limit: Limit) -> "Bound":
@@ -52,7 +53,7 @@ class Bound:
             raise InputError(f"{measure.title} is in percent: write 30 for 30 %.")
         if lowest == highest != 0 and measure.is_derived:
             leeway = min(LEEWAY.get(measure.unit, math.inf), 0.05 * lowest)
-            lowest, highest = lowest - leeway, highest + leeway
+            return cls(measure, lowest - leeway, highest + leeway, leeway)
         return cls(measure, lowest, highest)
 
     @property

@@ -9,7 +9,7 @@ import pandas as pd
 
 from mixwright.core.data.roles import CONDITIONS
 from mixwright.core.errors import InputError
-from mixwright.core.mix_design.bench import STATES, Bench, Trials
+from mixwright.core.mix_design.bench import Bench, Trials
 from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.design import Design, Restriction, stamp
 from mixwright.core.mix_design.margins import Specification
@@ -75,10 +75,10 @@ def design_mixes(model: Model, request: DesignRequest, materials: Materials, pro
     order = good[np.lexsort((shortfall(trials[good], brief.required), trials.burden[good]))]
     chosen = trials[distinct(bench, trials, order, CANDIDATES)]
     numbers = pd.RangeIndex(1, len(chosen) + 1, name="mix")
-    account = brief.inventory.account(dict(zip(bench.names, chosen.amounts.T, strict=True)))
+    account = brief.inventory.account(bench.anchors.named(chosen.amounts))
     is_exploratory = model.by_mix is None
 
-    mixes = brief.at_each_age(bench.table(chosen.amounts, chosen.anchors))
+    mixes = brief.at_each_age(bench.anchors.table(chosen.amounts, chosen.anchors))
     mixes.index = numbers.repeat(len(brief.ages))
     ends = brief.estimate(mixes.iloc[:: len(brief.ages)]) if len(chosen) else np.empty((3, 0))
     mixes = mixes.assign(**{name: end.ravel() for name, end in zip(("predicted", "lower", "upper"), ends, strict=True)})
@@ -107,7 +107,7 @@ def design_mixes(model: Model, request: DesignRequest, materials: Materials, pro
         tested=tested_mixes(brief),
         reachable=() if len(chosen) else _strongest(trials, brief.required),
         convergence=tuple(steps),
-        notes=tuple(_notes(brief, bench.names)),
+        notes=tuple(_notes(brief, bench.anchors.lent)),
     )
 
 
@@ -149,9 +149,9 @@ def _restrictions(brief: Brief, is_unmet: bool, progress: Progress) -> tuple[Res
     return tuple(found)
 
 
-def _notes(brief: Brief, variables: list[str]) -> list[str]:
+def _notes(brief: Brief, lent_inputs: list[str]) -> list[str]:
     """What was assumed."""
-    model, inventory, notes = brief.model, brief.inventory, []
+    model, notes = brief.model, []
     stated = {*brief.choices, *(bound.measure.name for bound in brief.bounds)}
     varies = {column.name for column in model.schema.inputs if model.tested.inputs[column.name].nunique() > 1}
     usual = {n: value for n, value in brief.conditions.items() if n in varies - stated and not pd.isna(value)}
@@ -160,8 +160,8 @@ def _notes(brief: Brief, variables: list[str]) -> list[str]:
             f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}" for name, value in usual.items()
         )
         notes.append(f"Strengths are for {told}, as in most of the results.")
-    follow = {*variables, *inventory.mixer.links, *(c.name for c in model.schema.inputs_with(*STATES, *CONDITIONS))}
-    if lent := [column.label for column in model.schema.inputs if column.name in varies - stated - follow]:
+    unstated = varies.intersection(lent_inputs) - stated
+    if lent := [c.label for c in model.schema.inputs if c.name in unstated and c.role not in CONDITIONS]:
         names = listed(lent if len(lent) <= 4 else [*lent[:3], f"{len(lent) - 3} more inputs"])
         notes.append(f"Each mix takes {names} from a tested mix near it. Fix those that your materials decide.")
     if model.by_source is not None and not brief.request.same_materials:

@@ -19,9 +19,9 @@ class Pastures:
     """Where each herd may roam, and what its horses' positions cost. It keeps every mix that was judged."""
 
     def __init__(self, bench: Bench, rng: np.random.Generator, front: bool) -> None:
-        self._bench, required = bench, bench.brief.required
-        anchors = np.sort(rng.permutation(len(bench.rows))[:MOST_SCREENED])
-        screened = bench.judge(bench.tested_amounts[anchors], anchors)
+        self._bench, mender, required = bench, bench.mender, bench.brief.required
+        anchors = np.sort(rng.permutation(len(bench.anchors.amounts))[:MOST_SCREENED])
+        screened = bench.judge(bench.anchors.amounts[anchors], anchors)
         ranked = np.argsort(_promise(screened, required), kind="stable")
         starts, goals = np.resize(distinct(bench, screened, ranked, HERDS), HERDS).tolist(), [required] * HERDS
         if front:
@@ -32,7 +32,7 @@ class Pastures:
         self.starts, self._goals, self.judged = screened[np.array(starts)], np.array(goals), [screened]
         self._scale = np.nanmax(np.abs(screened.burden), initial=1e-9)
         self.lowest, self.highest = (
-            np.clip(self.starts.amounts + way * RANGE * bench.spread, bench.lowest, bench.highest) for way in (-1, 1)
+            np.clip(self.starts.amounts + way * RANGE * mender.spread, mender.lowest, mender.highest) for way in (-1, 1)
         )
 
     def cost(self, positions: np.ndarray, herds: slice = slice(None)) -> np.ndarray:
@@ -84,7 +84,7 @@ def distinct(bench: Bench, trials: Trials, order: np.ndarray, count: int) -> np.
     """The first rows of `order` that are no variants of one another."""
     # Moving sand for gravel hardly makes another mix.
     plain = [i.role in (Role.FINE_AGGREGATE, Role.COARSE_AGGREGATE) for i in bench.brief.inventory.ingredients]
-    points = trials.amounts * np.where(plain, 0.3, 1) / np.maximum(bench.spread, 1e-9)
+    points = trials.amounts * np.where(plain, 0.3, 1) / bench.mender.spread
     chosen: list[int] = []
     while len(order) and len(chosen) < count:
         chosen.append(order[0])

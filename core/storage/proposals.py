@@ -24,7 +24,7 @@ def write_design(path: str | Path, design: Design, batch: Batch, inputs: Iterabl
     about = {
         "mix": design.mixes.index,
         "saving_percent": design.savings().round(1),
-        "saving_as_sure_percent": design.savings(assured=True).round(1),
+        "like_for_like_saving_percent": design.savings(assured=True).round(1),
     }
     sheets = pd.concat({mix: batch_sheet(design, mix, batch) for mix in design.masses.index}, names=["Mix", "name"])
     sheets = sheets.reset_index("Mix").round(4).rename(columns={n: f"{n} ({unit})" for n, unit in _BATCH_UNITS.items()})

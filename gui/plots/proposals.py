@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.roles import Role
-from mixwright.core.data.units import DAYS, KG_M3, KG_PER_BATCH, MPA, PERCENT
+from mixwright.core.data.units import KG_M3, KG_PER_BATCH, MPA, PERCENT
 from mixwright.core.mix_design.batch import BASIS, Batch, batch_sheet
 from mixwright.core.mix_design.design import CAUTION, Design
 from mixwright.core.mix_design.materials import FACTOR_TITLES
@@ -16,7 +16,8 @@ from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
 PROPOSED = "#D55E00"
-COST, SAVING, AS_SURE = "Cost per m³", "Saving", "Saving, as sure"
+LOWER, UPPER, CO2, COST = "Lower end", "Upper end", "CO₂ in all", "Cost per m³"
+SAVING, AS_SURE = "Saving", "Like for like"
 FACTOR_HELP = {
     "gravity": "Density relative to water; saturated and surface-dry for an aggregate.",
     "co2": "The greenhouse gases from making one kilogram, as on the supplier's declaration (stages A1 to A3).",
@@ -27,34 +28,35 @@ VOLUMES = {"litres": 0.001, "m³": 1, "ft³": 0.3048**3, "yd³": 0.9144**3}
 
 def candidates(design: Design, *, with_inputs: bool = True) -> Listing:
     """The verdicts first, so that they stay in sight beside many inputs."""
-    mixes, level = design.mixes, f"{100 * design.request.confidence:g} %"
-    table = pd.DataFrame({"Mix": mixes.index}, index=mixes.index)
-    if len(design.ages) > 1:
-        table["Age"] = np.tile(design.ages, design.count)
-    table["Predicted"] = mixes["predicted"]
+    ages, level = len(design.ages), f"{100 * design.request.confidence:g} %"
+    mixes = design.mixes.iloc[::ages]
+    table = pd.DataFrame({"Mix": mixes.index, "Predicted": mixes["predicted"]})
+    if not design.is_exploratory:
+        table[LOWER], table[UPPER] = mixes["lower"], mixes["upper"]
+    for place, age in enumerate(design.ages[1:], start=1):
+        title, end = ("Predicted", "predicted") if design.is_exploratory else (LOWER, "lower")
+        table[f"{title}, {age:g} days"] = design.mixes[end].iloc[place::ages]
+    units = dict.fromkeys(table.columns[1:], MPA) | {CO2: KG_M3, SAVING: PERCENT, AS_SURE: PERCENT}
     if design.is_exploratory:
         table["Status"] = "exploratory"
-    else:
-        table["Lower"], table["Upper"] = mixes["lower"], mixes["upper"]
-    table["CO₂"] = mixes["co2_kg_m3"]
+    table[CO2] = mixes["co2_kg_m3"]
     if "cost_m3" in mixes:
         table[COST] = mixes["cost_m3"]
     for title, savings in ((SAVING, design.savings()), (AS_SURE, design.savings(assured=True))):
         if savings.notna().any():
             table[title] = savings.round()
-    units = dict.fromkeys(("Predicted", "Lower", "Upper"), MPA) | {"Age": DAYS, "CO₂": KG_M3}
-    units |= dict.fromkeys((SAVING, AS_SURE), PERCENT)
     for column in design.schema.inputs if with_inputs else ():
         if column.role is not Role.AGE and mixes[column.name].notna().any():
             title = column.label if column.label not in table else f"{column.name} (input)"
             table[title], units[title] = mixes[column.name], column.unit
     help = {
-        "Lower": f"The lower end of the {level} interval. It reaches the strength that you asked for.",
-        "Upper": f"The upper end of the {level} interval.",
-        "CO₂": "Of the materials, per cubic metre that the mix yields.",
+        LOWER: f"The lower end of the {level} interval. It reaches the strength that you asked for.",
+        UPPER: f"The upper end of the {level} interval.",
+        CO2: "Of the materials, per cubic metre that the mix yields.",
         SAVING: "Against the best tested mix within your limits whose measured results met the demand. "
         "Below 0, that mix does better, but its result may have been a lucky one.",
-        AS_SURE: f"Against the best tested mix that also meets the demand at the lower end of its {level} interval.",
+        AS_SURE: "The saving against the best tested mix that, like these, also meets the demand at the lower end "
+        "of its interval.",
     }
     return Listing("Trial mixes", table.reset_index(drop=True), units, help, CAUTION)
 
@@ -69,7 +71,7 @@ def recipes(design: Design, units: Units) -> Listing:
             )
             rows.append([units.label(column.label, column.unit), *shown])
     table = pd.DataFrame(rows, columns=["Input", *(f"Mix {number}" for number in mixes.index)])
-    return Listing("Their recipes", table, note=design.basis, exact=True)
+    return Listing("Their recipes", table, exact=True)
 
 
 def front(design: Design, dataset: Dataset) -> Chart:
@@ -128,7 +130,7 @@ def weights(design: Design, mix: int, batch: Batch, units: Units, measure: str =
     measure = measure or volume_unit(units)
     volume = f"{batch.volume / VOLUMES[measure]:.5g} {measure}"
     shares = dict.fromkeys(("Moisture", "Absorption"), PERCENT)
-    return Listing(f"Batch sheet: mix {mix}, {volume}", sheet, shares, note=BASIS, exact=True)
+    return Listing(f"Batch sheet: mix {mix}, {volume}", sheet, shares, note=f"{BASIS} {design.basis}", exact=True)
 
 
 def volume_unit(units: Units) -> str:
