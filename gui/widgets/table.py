@@ -4,7 +4,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QLocale,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
@@ -146,7 +154,8 @@ class Table(QWidget):
         header = self.view.horizontalHeader()
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
-        header.setHighlightSections(False)
+        # With the table's own selection, the header would ask about every selected cell each time that it is painted.
+        header.setSelectionModel(QItemSelectionModel(self._cells, header))
         self.view.setSortingEnabled(True)
         self.view.selectionModel().currentRowChanged.connect(self._announce_row)
 
