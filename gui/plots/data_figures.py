@@ -1,6 +1,7 @@
 """Figures and tables that describe a dataset, before any model."""
 
 from collections import Counter
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -25,11 +26,13 @@ _HELP = {
 }
 
 
-def labels(schema: Schema) -> dict[str, str]:
+def labels(schema: Schema, taken: Collection[str] = ()) -> dict[str, str]:
     """Each column's name without its unit, which may not be the one on show. Namesakes add their role or a number."""
     short, names = Counter(column.label for column in schema.columns), dict[str, str]()
     for column in schema.columns:
-        name = column.label + f" ({ROLE_TITLES[column.role].lower()})" * (short[column.label] > 1)
+        name = column.label + f" ({ROLE_TITLES[column.role].lower()})" * (
+            short[column.label] > 1 or column.label in taken
+        )
         names[column.name] = f"{name} {len(names) + 1}" if name in names.values() else name
     return names
 

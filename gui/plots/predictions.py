@@ -1,5 +1,6 @@
 """Figures and tables of predictions."""
 
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -8,19 +9,27 @@ from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.insight.outlook import Outlook
 from mixwright.core.models.registry import MODELS
+from mixwright.core.training.early_results import WEAK_LOAD
 from mixwright.core.training.query import Query
+from mixwright.core.training.range_warnings import Spell, spell_plainly
 from mixwright.gui.plots.chart import Axis, Band, Chart, Line, Mark, Points
 from mixwright.gui.plots.data_figures import labels
 from mixwright.gui.plots.listing import Listing
+from mixwright.gui.units import Units
 
-WEAK_LOAD = "weak"
 UNITS = {"Measured": "MPa", "Predicted": "MPa", "Lower": "MPa", "Upper": "MPa", "Chance": "%"}
+HEADERS = (*UNITS, "No.", "Warning", "Basis", "Nearest", "Mean of", "From")  # which no column of the user's may take
 HELP = {
     "Lower": "The lower end of the 90 % interval.",
     "Upper": "The upper end of the 90 % interval.",
     "Chance": "The chance that a result reaches the required strength.",
     "Basis": "The measured results that were used to update this row.",
 }
+
+
+def speller(units: Units) -> Spell:
+    """Amounts in warnings keep their digits, or a value just outside a range would look like its end."""
+    return lambda value, unit: spell_plainly(float(f"{units.show(value, unit):.5g}"), units.name(unit))
 
 
 def age_curve(outlook: Outlook, query: Query) -> Chart:
@@ -48,7 +57,7 @@ def age_curve(outlook: Outlook, query: Query) -> Chart:
 
 def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
     """How each was tested and what it reached come first, since the recipe may be wider than the window."""
-    schema, names, nearest = dataset.schema, labels(dataset.schema), outlook.nearest
+    schema, names, nearest = dataset.schema, labels(dataset.schema, HEADERS), outlook.nearest
     conditions = [
         c.name for c in schema.inputs_with(*CONDITIONS) if c.role is Role.AGE or nearest[c.name].nunique() > 1
     ]
@@ -58,9 +67,9 @@ def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
         if name in names and nearest[name].notna().any()
     ]
     frame = nearest[order].rename(columns=names | {schema.target: "Measured"})
-    frame.insert(0, "Nearest", nearest["Nearest"], allow_duplicates=True)
+    frame.insert(0, "Nearest", nearest["Nearest"])
     if (nearest["Results"] > 1).any():
-        frame.insert(len(conditions) + 2, "Mean of", nearest["Results"], allow_duplicates=True)
+        frame.insert(len(conditions) + 2, "Mean of", nearest["Results"])
     frame["From"] = [dataset.address(dataset.cell(row)) for row in nearest.index]
     units = {names[name]: schema[name].unit for name in order} | UNITS
     help = {"Nearest": "1 is the tested mix most like yours. Results at other ages follow in grey."}
@@ -81,7 +90,7 @@ def prediction_table(query: Query, answers: pd.DataFrame, rows: np.ndarray, own:
     numbers = pd.DataFrame({"No.": frame.index + 1}, frame.index)
     shown = numbers.join(frame[spoken])
     theirs = own.reset_index(drop=True).iloc[rows]
-    theirs.columns = _apart([str(name) for name in own.columns], [*UNITS, *shown])
+    theirs.columns = _apart([str(name) for name in own.columns], HEADERS)
     tones = np.select([is_weak(frame), frame["Warning"] != ""], ["error", "warning"], "")
     return Listing(
         query.title,
@@ -96,7 +105,7 @@ def is_weak(answers: pd.DataFrame) -> np.ndarray:
     return answers.rename(columns=str.lower)["warning"].str.contains(WEAK_LOAD, regex=False).to_numpy(bool)
 
 
-def _apart(names: list[str], taken: list[str]) -> list[str]:
+def _apart(names: list[str], taken: Iterable[str]) -> list[str]:
     """The names, each made different from those before it and from those that are taken."""
     used = dict.fromkeys(taken)
     for name in names:

@@ -13,7 +13,7 @@ from mixwright.core.training.query import Query
 from mixwright.gui.plots import data_figures as figures
 from mixwright.gui.plots.chart import Chart
 from mixwright.gui.plots.listing import PER_ROW, Listing
-from mixwright.gui.plots.predictions import prediction_table
+from mixwright.gui.plots.predictions import HEADERS, prediction_table, speller
 from mixwright.gui.units import Units
 
 
@@ -41,10 +41,10 @@ def _printed(study: Study, query: Query, units: Units) -> list[Listing]:
     """What all the rows share is printed once, below them."""
     model = study.model_for(query)
     try:
-        answers = query.answer(model)
+        answers = query.answer(model, speller(units))
     except InputError as error:
         return [Listing(query.title, pd.DataFrame({"Not predicted": [str(error)]}))]
-    schema, table, names = query.schema, query.rows.table, figures.labels(query.schema)
+    schema, table, names = query.schema, query.rows.table, figures.labels(query.schema, HEADERS)
     rows = np.array(query.chosen or range(len(table)))
     given = [c for c in schema.columns if c.name in table and c.name != schema.target]
     shared = [

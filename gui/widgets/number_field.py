@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtWidgets import QLineEdit
 
 from mixwright.core.data.reading.cells import Kind, Mark, content
@@ -68,9 +68,11 @@ class NumberField(QLineEdit):
             return small
         large, (lowest, highest) = convert(cell.number * 1000, unit, self.unit), self._usual
         plausible = [value for value in (small, large) if lowest / LEEWAY <= value <= highest * LEEWAY]
-        if len(plausible) == 1 or cell.mark == Mark.POINT_OR_THOUSANDS:
+        point = QLocale.system().decimalPoint()
+        if len(plausible) == 1 or point == ("." if cell.mark == Mark.POINT_OR_THOUSANDS else ","):
             return (plausible or [small])[0]
-        raise ValueError(f"“{text}” can be read in two ways. Type {cell.number * 1000:.0f} or {cell.number:.3f}.")
+        readings = f"{cell.number * 1000:.0f} or {cell.number:.3f}".replace(".", point)
+        raise ValueError(f"“{text}” can be read in two ways. Type {readings}.")
 
     def _checked(self, value: float) -> float:
         units = self._state.units

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QModelIndex
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
 from mixwright.core.data.dataset import Dataset
@@ -28,13 +28,16 @@ class Cells(DatasetView):
         self._dataset = state.study.dataset  # the one on show
         self._file: listings.FileCells | None = None  # None while the results are shown
         self._wanted: Cell | None = None
+        self._postponed: Any = None  # a new table would close the cell that is being typed in
         self.file, self.shown = FileChoice(self.renew), Choice("Show", SHOWN, self.renew)
         self.table, self.checks = Table(state, editable=True), Checks(state, editor)
         self.table.edited.connect(self._correct)
+        self.table.view.itemDelegate().closeEditor.connect(self._show_postponed, Qt.ConnectionType.QueuedConnection)
         self.table.view.doubleClicked.connect(self._trace)
         self.table.view.selectionModel().selectionChanged.connect(self._enable_actions)
         self.checks.setFixedWidth(290)
         self.checks.cell_wanted.connect(self.go_to)
+        self.checks.findings.itemActivated.connect(lambda: self.table.view.setFocus())
         self.place = label(kind="muted")  # the first columns scroll out of sight, and the keyboard has no tooltips
         self.place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.buttons = {
@@ -71,8 +74,11 @@ class Cells(DatasetView):
         return lambda: (dataset, listings.file_cells(dataset, part, shown == "marked"))
 
     def display(self, prepared: tuple[Dataset, Listing | listings.FileCells]) -> None:
-        self._dataset, shown = prepared
         view, triggers = self.table.view, QAbstractItemView.EditTrigger
+        self._postponed = prepared if view.state() == QAbstractItemView.State.EditingState else None
+        if self._postponed:
+            return
+        self._dataset, shown = prepared
         self._file = None if isinstance(shown, Listing) else shown
         before, size = view.currentIndex(), self.table.listing.frame.shape
         self.table.display(shown if isinstance(shown, Listing) else shown.listing)
@@ -85,6 +91,10 @@ class Cells(DatasetView):
         elif self.table.listing.frame.shape == size:
             view.setCurrentIndex(view.model().index(before.row(), before.column()))
         self._enable_actions()
+
+    def _show_postponed(self) -> None:
+        if self._postponed:
+            self.display(self._postponed)
 
     def _correct(self, row: int, column: int, text: str) -> None:
         if self._file and column >= listings.LEADING:

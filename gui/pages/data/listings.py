@@ -59,7 +59,7 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
     ]
     frame = pd.DataFrame(part.cells[rows[:, None], columns], columns=headers)
     frame.insert(0, "Row", rows + 1)
-    frame.insert(1, "Status", pd.Series(rows).map(statuses).fillna("").astype("str"))
+    frame.insert(1, "Status", pd.array([statuses.get(row, "") for row in rows.tolist()], "str"))
 
     def mark(row: int, column: int) -> tuple[str, str]:
         return marks.get((rows[row], columns[column - LEADING] if column >= LEADING else None), ("", ""))
@@ -76,13 +76,12 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
 
 
 def results(dataset: Dataset) -> Listing:
-    names = labels(dataset.schema)
     used = [*dataset.inputs, dataset.target]
-    frame = dataset.table[used].rename(columns=names)
     where = pd.DataFrame({"From": dataset.addresses, "Mix no.": dataset.mix_ids + 1})
+    names = labels(dataset.schema, taken=where.columns)
     return Listing(
         "Results",
-        where.join(frame, rsuffix=" (input)"),
+        where.join(dataset.table[used].rename(columns=names)),
         {names[name]: dataset.schema[name].unit for name in used},
         {"Mix no.": "Results of one mix are never split between learning and testing."},
         "One line per result, as the models see it. A blank is unknown or does not apply. Double-click for its cell.",

@@ -16,13 +16,13 @@ from mixwright.core.errors import InputError
 from mixwright.core.progress import Progress
 from mixwright.core.storage.predictions import with_predictions
 from mixwright.core.storage.spreadsheet import as_text, write_table
-from mixwright.core.training.model import Model
 from mixwright.core.training.query import Query, with_disagreements
 from mixwright.gui import files
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
 from mixwright.gui.pages.predict.prediction_list import Answered, PredictionList
 from mixwright.gui.pages.predict.terms import Terms
+from mixwright.gui.plots.predictions import speller
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
 from mixwright.gui.widgets.question import settle
@@ -108,8 +108,14 @@ class ManyRows(ResultsView):
             return
         dataset, last = self.state.study.dataset, self._last
         known = last.query.rows if last and last.dataset is dataset and not self._trying else None
-        query = self._terms.query("", Rows.of(pd.DataFrame()))
-        self._work.ask(lambda: _answer(model, query, known or _checked(read(dataset), dataset), dataset))
+        terms, spell = self._terms.query("", Rows.of(pd.DataFrame())), speller(self.state.units)
+
+        def work() -> Answered:
+            rows = known or _checked(read(dataset), dataset)
+            query = replace(terms, title=rows.name, rows=rows)
+            return Answered.of(query, query.answer(model, spell), dataset)
+
+        self._work.ask(work)
 
     def _display(self, answered: Answered) -> None:
         self._read, self._trying = self._trying or self._read, None
@@ -147,8 +153,3 @@ def _checked(rows: Rows, dataset: Dataset) -> Rows:
     if not len(rows.table):
         raise InputError(f"{rows.name}: There are no rows to predict.")
     return with_disagreements(rows, dataset.schema, find_links(dataset.schema, dataset.table))
-
-
-def _answer(model: Model, terms: Query, rows: Rows, dataset: Dataset) -> Answered:
-    query = replace(terms, title=rows.name, rows=rows)
-    return Answered.of(query, query.answer(model), dataset)

@@ -70,6 +70,11 @@ class MixForm(QWidget):
         self.load(blank.central)
 
     @property
+    def fields(self) -> list[QWidget]:
+        """From top to bottom."""
+        return [each for each in self.children() if isinstance(each, NumberField | Choice)]
+
+    @property
     def problem(self) -> str:
         """Why there is no mix to predict, or ""."""
         for name, field in self.numbers.items():

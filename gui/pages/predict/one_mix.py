@@ -18,7 +18,7 @@ from mixwright.gui.pages.predict.early_results import EarlyResults
 from mixwright.gui.pages.predict.mix_form import Blank, MixForm
 from mixwright.gui.pages.predict.terms import Terms
 from mixwright.gui.plots.listing import Listing
-from mixwright.gui.plots.predictions import age_curve, nearest_mixes
+from mixwright.gui.plots.predictions import age_curve, nearest_mixes, speller
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
 from mixwright.gui.widgets.plot import Plot
@@ -90,7 +90,7 @@ class OneMix(ResultsView):
         assert self.form
         if (mix := self._to_load) is not None:
             self._to_load = None
-            self._start_from(mix, "")
+            self._start_from(mix, "The recipe alone, with no measured results")
         self.form.show_ranges()
         self._predict()
 
@@ -109,7 +109,7 @@ class OneMix(ResultsView):
         self._area.setMaximumHeight(self.form.sizeHint().height() + 10)
         self.form.edited.connect(self._predict)
         self.form.edited.connect(self._origin.clear)
-        fields = [each for each in self.form.findChildren(QWidget) if each.parent() is self.form]
+        fields = self.form.fields
         for first, second in zip([self.restart_button, *fields], fields, strict=False):
             QWidget.setTabOrder(first, second)
         self._seen = ()
@@ -144,9 +144,10 @@ class OneMix(ResultsView):
             self.message.say(problem or "", "error")
             return
         model, query, dataset = self._terms.model, self._query(), self.state.study.dataset
+        spell = speller(self.state.units)
 
         def work() -> tuple[object, ...]:
-            found = outlook(model, query)
+            found = outlook(model, query, spell)
             return query, found, nearest_mixes(dataset, found)
 
         self._answers.ask(work)
