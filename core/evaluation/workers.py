@@ -115,7 +115,7 @@ class _Worker:
     def __init__(self, shared: Any) -> None:
         context = multiprocessing.get_context("spawn")
         self.events, sender = context.Pipe(duplex=False)
-        self.pool = ProcessPool(1, initializer=_prepare, initargs=(sender,), context=context)  # type: ignore[arg-type]
+        self.pool = ProcessPool(1, initializer=_prepare, initargs=(sender,), context=context)
         self._job: Any = None
         with sender:  # once closed here, the pipe ends with the process, and the pool cannot start another
             self.future: Future[Any] | None = self.pool.schedule(_keep, (shared,))
@@ -129,7 +129,7 @@ class _Worker:
             self.future.set_exception(BrokenProcessPool())
 
     def relay(self, progress: Progress) -> None:
-        events = []
+        events: list[Event] = []
         with suppress(EOFError, OSError):
             while len(events) < MOST_EVENTS and self.events.poll():
                 events.append(self.events.recv())

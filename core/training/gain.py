@@ -18,8 +18,8 @@ from mixwright.core.plain import Arrays
 from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration, Errors
 from mixwright.core.training.tested import Tested
 
+PRIOR_WEIGHTS = (1.0, 0.0, 0.0)  # of the `terms`: the model's own gain, until the results say otherwise
 PRIOR_MIXES = 10  # how much evidence the prior weights count for
-FAR_OFF = 5  # typical errors: a result this far from its prediction halves the trust in the model's own gain
 MOST_PAIRS = 3000
 MOST_AGES = 8  # of one load
 TREES = 64
@@ -55,12 +55,11 @@ class Steps:
         return np.sqrt(self.known) - np.sqrt(self.known_predicted)
 
     @property
-    def in_proportion(self) -> np.ndarray:
-        return self.known * (self.predicted + 1) / (self.known_predicted + 1)
-
-    @property
-    def usual_gain(self) -> np.ndarray:
-        return np.sqrt(self.known) * hardening(self.known_age, self.age)
+    def terms(self) -> np.ndarray:
+        """Three gains: the model's, the part of it that a weak result would lose in proportion, and the usual one."""
+        gain, share = self.predicted - self.known_predicted, (self.known + 1) / (self.known_predicted + 1)
+        usual = np.sqrt(self.known) * hardening(self.known_age, self.age)
+        return np.column_stack([gain, gain * np.minimum(share - 1, 0), usual])
 
     @property
     def distances(self) -> np.ndarray:
@@ -68,45 +67,22 @@ class Steps:
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
-    """The defaults stand until there are mixes tested at two ages."""
-
-    weights: tuple[float, float, float] = (1.0, 0.0, 0.0)  # of the model's gain, its early error and the usual gain
-    usual: float = 2.0  # times `usual_gain`, for a mix of which nothing else is known
-    typical_surprise: float = 0.5
-
-    def terms(self, steps: Steps) -> tuple[np.ndarray, np.ndarray]:
-        """The strength with no weights, and what each weight adds.
-
-        A result far from its prediction is of another concrete than the model had in mind, such as a misbatched
-        load. It then gains what concrete of its strength usually does, and never a larger share than the model expects.
-        """
-        trust = 1 / (1 + (steps.surprise / (FAR_OFF * self.typical_surprise)) ** 2)
-        fallback = np.minimum(self.usual * steps.usual_gain, steps.in_proportion - steps.known)
-        error = (steps.known - steps.known_predicted) * trust**2
-        terms = np.column_stack([steps.predicted - steps.known_predicted, error, steps.usual_gain])
-        return steps.known + (1 - trust) * fallback, terms * trust[:, None]
-
-    def forecast(self, steps: Steps) -> np.ndarray:
-        """Later than the result, by the weights. Earlier, the model's curve in proportion."""
-        start, terms = self.terms(steps)
-        earlier = np.minimum(steps.in_proportion, steps.known)
-        return np.where(steps.is_forward, np.maximum(start + terms @ self.weights, steps.known), earlier)
-
-
-@dataclass(frozen=True, eq=False)
 class Gain:
-    line: Line = field(default_factory=Line)
+    weights: tuple[float, ...] = PRIOR_WEIGHTS
     forest: Arrays = field(default_factory=dict)  # empty where there are no trees
     later: Calibration | None = None  # of forecasts for ages after the result
     earlier: Calibration | None = None
+    worst_surprise: float = -1.0  # √MPa: no held-out result lay further below its prediction
 
     def forecast(self, steps: Steps, schema: Schema, table: pd.DataFrame) -> np.ndarray:
-        strength = self.line.forecast(steps)
+        strength = _line(steps, self.weights)
         if self.forest and (forward := steps.is_forward).any():
             clues = _clues(steps[forward], strength[forward], feature_matrix(self.forest, schema, table))
             strength[forward] = _corrected(steps[forward], strength[forward], sum_trees(self.forest, clues))
-        return strength
+        # Nothing was learnt about a result that is weaker still, such as a misbatched load's. It gains in proportion.
+        weakest = np.maximum(np.sqrt(steps.known_predicted) + self.worst_surprise, 0) ** 2
+        share = np.minimum((steps.known + 1) / (weakest + 1), 1)
+        return np.where(steps.is_forward, steps.known + (strength - steps.known) * share, strength)
 
 
 def pair_rows(series: np.ndarray, ages: np.ndarray, seed: int) -> np.ndarray:
@@ -144,20 +120,12 @@ class Lessons:
 
 
 def learn_line(lessons: Lessons) -> Gain:
-    """Least squares, drawn towards the prior weights."""
-    ahead = lessons.towards(later=True)
-    if not (mixes := len(np.unique(ahead.groups))):
+    ahead, back = lessons.towards(later=True), lessons.towards(later=False)
+    if not len(ahead.measured):
         return Gain()
-    steps, gains = ahead.steps, ahead.measured - ahead.steps.known
-    usual = gains @ steps.usual_gain / (steps.usual_gain @ steps.usual_gain)
-    prior = Line(usual=float(usual), typical_surprise=float(np.sqrt(np.mean(steps.surprise**2))) + 0.01)
-    start, terms = prior.terms(steps)
-    stiffness = np.diag((terms**2).sum(axis=0) + 1e-9) * PRIOR_MIXES / mixes
-    change = np.linalg.solve(terms.T @ terms + stiffness, terms.T @ (ahead.measured - start - terms @ prior.weights))
-    line = replace(prior, weights=tuple((prior.weights + change).tolist()))
-    return Gain(
-        line, {}, *(part.calibrate(line.forecast(part.steps)) for part in (ahead, lessons.towards(later=False)))
-    )
+    weights = _fit_weights(ahead, used=(True, True, True))
+    later, earlier = (side.calibrate(_line(side.steps, weights)) for side in (ahead, back))
+    return Gain(weights, {}, later, earlier, float(ahead.steps.surprise.min()))
 
 
 def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
@@ -166,8 +134,9 @@ def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     mixes, mix = np.unique(ahead.groups, return_inverse=True)
     if len(mixes) < 2 * FEWEST_GROUPS:
         return gain
+    weights = _fit_weights(ahead, used=(True, False, True))  # the trees judge a weak result better
     scales = fit_features(tested.schema, tested.inputs, derived=True)
-    first = gain.line.forecast(ahead.steps)
+    first = _line(ahead.steps, weights)
     clues = _clues(ahead.steps, first, feature_matrix(scales, tested.schema, tested.inputs))
     misses = np.sqrt(ahead.measured) - np.sqrt(first)
 
@@ -181,7 +150,22 @@ def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     ]
     answers = np.array([tree.predict(clues, check_input=False) for tree in trees])
     second = _corrected(ahead.steps, first, (answers * ~bags).sum(axis=0) / np.maximum((~bags).sum(axis=0), 1))
-    return replace(gain, forest=scales | pack_forest(trees), later=ahead.calibrate(second))
+    return replace(gain, weights=weights, forest=scales | pack_forest(trees), later=ahead.calibrate(second))
+
+
+def _fit_weights(ahead: Lessons, used: tuple[bool, ...]) -> tuple[float, ...]:
+    """Least squares, drawn towards the prior weights."""
+    terms = ahead.steps.terms * used
+    misses = ahead.measured - ahead.steps.known - terms @ PRIOR_WEIGHTS
+    stiffness = np.diag((terms**2).sum(axis=0) + 1e-9) * PRIOR_MIXES / len(np.unique(ahead.groups))
+    return tuple((PRIOR_WEIGHTS + np.linalg.solve(terms.T @ terms + stiffness, terms.T @ misses)).tolist())
+
+
+def _line(steps: Steps, weights: tuple[float, ...]) -> np.ndarray:
+    """Later than the result, by the weights. Earlier, the model's curve in proportion."""
+    later = steps.known + np.maximum(steps.terms @ weights, 0)
+    earlier = steps.known * np.minimum((steps.predicted + 1) / (steps.known_predicted + 1), 1)
+    return np.where(steps.is_forward, later, earlier)
 
 
 def _clues(steps: Steps, first: np.ndarray, features: np.ndarray) -> np.ndarray:

@@ -37,16 +37,11 @@ def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Poo
 
     # Where loads are numbered, one load's result says nothing about the next.
     is_apart = has_batch[mine] & np.isin(mixes[mine], mixes[theirs][has_batch[theirs]])
-    choices = [
-        (_join(loads, conditions), True),
-        (loads, True),
-        (_join(mixes, conditions), ~is_apart),
-        (mixes, ~is_apart),
-    ]
+    choices = (_join(loads, conditions), loads, _join(mixes, conditions), mixes)  # the closest kinship first
     of_row, members = np.full(len(rows), -1), []
-    for rank, (labels, allowed) in enumerate(choices):
+    for rank, labels in enumerate(choices):
         pools = labels + rank * len(both)
-        chosen = (of_row < 0) & allowed & np.isin(pools[mine], pools[theirs])
+        chosen = (of_row < 0) & (~is_apart | (rank < 2)) & np.isin(pools[mine], pools[theirs])
         of_row[chosen] = pools[mine][chosen]
         used = np.flatnonzero(np.isin(pools[theirs], of_row))
         members.append(pd.DataFrame({"pool": pools[used], "row": used}))

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from os import PathLike
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.rows import Rows, read_rows
 from mixwright.core.data.schema import Schema
+from mixwright.core.data.source import Readable
 from mixwright.core.errors import InputError
 from mixwright.core.models.registry import MODELS
 from mixwright.core.plain import Arrays, Frame, Scalar
@@ -19,7 +20,7 @@ from mixwright.core.training.prediction import Prediction, Trust
 from mixwright.core.training.range_warnings import RangeCheck, Spell, spell_plainly
 from mixwright.core.training.tested import Tested
 
-Source = str | PathLike[str] | pd.DataFrame | Rows
+Source: TypeAlias = Readable | Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +168,13 @@ class Model:
         is_wild = ~((predicted > 0) & (predicted < self.ceiling))
         wild = np.where(is_wild, "The model gives no believable strength here: do not use this number.", "")
         doubts = np.where(prediction.basis != "", doubt, "")
-        cautions = _sentences(prediction.cautions, self._range_check.warnings(table, spell), doubts, wild)
+        cautions = _sentences(
+            prediction.cautions,
+            self._range_check.disagreements(table),
+            self._range_check.warnings(table, spell),
+            doubts,
+            wild,
+        )
         columns = {
             "predicted": predicted,
             "lower": lower,
@@ -199,5 +206,6 @@ class Model:
 
 def _sentences(*columns: np.ndarray) -> np.ndarray:
     return np.array(
-        [" ".join(filter(None, texts)) for texts in zip(*(c.tolist() for c in columns), strict=True)], object
+        [" ".join(filter(None, map(str.strip, texts))) for texts in zip(*(c.tolist() for c in columns), strict=True)],
+        object,
     )

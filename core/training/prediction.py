@@ -79,10 +79,11 @@ class Prediction:
             self.predicted[rows[some]] = np.minimum(updated, tested.ceiling)
 
         nearest = nearest_anchors(pool, tested.ages_of(table), anchors)
-        self._explain(rows, nearest, pools.is_batch[rows], anchors)
+        self.basis[rows] = _bases(pool, pools.is_batch[rows], anchors, has_ages=tested.age_name is not None)
+        self.cautions[rows] = cautions = self._cautions(rows, nearest)
         if trust.by_mix is None:
             return
-        # Only the load's own result narrows the interval: another load's moves it, but says less about this one.
+        # Only an ordinary result of the load itself narrows the interval. Any other just moves it.
         carried = nearest["carried"].to_numpy()
         self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], carried)
         gap = hardening(nearest["true_age"].to_numpy(), tested.ages_of(table))
@@ -90,7 +91,7 @@ class Prediction:
         distances = np.abs(np.column_stack([self._thinness[rows], gap, surprise]))
         for kind, gain in enumerate(gains):
             for calibration, side in ((gain.later, gap >= 0), (gain.earlier, gap < 0)):
-                if calibration and (own := side & (kinds == kind) & pools.is_own[rows] & (carried == 0)).any():
+                if calibration and (own := side & (kinds == kind) & pools.is_own[rows] & (cautions == "")).any():
                     self._beliefs.append((rows[own], calibration.belief(self.predicted[rows[own]], distances[own])))
 
     def _believe(
@@ -111,16 +112,7 @@ class Prediction:
             wider = by_source.belief(predicted[foreign], thinness[foreign])
             self._beliefs.append((rows[foreign], wider.at_least(belief[foreign], self._confidence)))
 
-    def _explain(self, rows: np.ndarray, nearest: pd.DataFrame, is_batch: np.ndarray, anchors: pd.DataFrame) -> None:
-        ages: dict[int, list[str]] = {}
-        for number, age in zip(anchors["pool"].tolist(), anchors["true_age"].tolist(), strict=True):
-            ages.setdefault(number, []).append(f"{age:.4g}")
-        when = " at {} days" if self._curves.tested.age_name else ""
-        self.basis[rows] = [
-            f"Updated from this {kind}'s measured strength{when.format(', '.join(ages[number]))}."
-            for number, kind in zip(nearest["pool"].tolist(), np.where(is_batch, "batch", "mix").tolist(), strict=True)
-        ]
-
+    def _cautions(self, rows: np.ndarray, nearest: pd.DataFrame) -> np.ndarray:
         cautions = np.where(nearest["carried"] > 0, CARRIED, "").astype(object)
         if calibration := self._trust.by_mix:
             lower, upper = calibration.belief(nearest["predicted"].to_numpy(), self._thinness[rows]).interval(UNLIKELY)
@@ -130,4 +122,15 @@ class Prediction:
         shortfalls = nearest["shortfall"].to_numpy()
         is_short = shortfalls > LEAST_SHORTFALL  # a mean over the pool, so a mix is not blamed for one weak load
         cautions[is_short] = [SHORT.format(100 * share) for share in shortfalls[is_short]]
-        self.cautions[rows] = cautions
+        return cautions
+
+
+def _bases(pools: np.ndarray, is_batch: np.ndarray, anchors: pd.DataFrame, has_ages: bool) -> list[str]:
+    ages: dict[int, list[str]] = {}
+    for pool, age in zip(anchors["pool"].tolist(), anchors["true_age"].tolist(), strict=True):
+        ages.setdefault(pool, []).append(f"{age:.4g}")
+    when = " at {} days" if has_ages else ""
+    return [
+        f"Updated from this {kind}'s measured strength{when.format(', '.join(ages[pool]))}."
+        for pool, kind in zip(pools.tolist(), np.where(is_batch, "batch", "mix").tolist(), strict=True)
+    ]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mixwright.core.data.links import Link, find_links
 from mixwright.core.data.recipe import Recipe
 from mixwright.core.data.roles import CONDITIONS
 from mixwright.core.data.units import FRACTION
@@ -27,6 +28,15 @@ def spell_plainly(value: float, unit: str) -> str:
 @dataclass(frozen=True, eq=False)
 class RangeCheck:
     tested: Tested
+
+    def disagreements(self, table: pd.DataFrame) -> np.ndarray:
+        """One text per row, where a ratio or total does not follow from its masses as it did in the tested mixes."""
+        texts, schema = np.full(len(table), "", object), self.tested.schema
+        for link in self._links:
+            masses = ", ".join(schema[name].label for name in dict.fromkeys((*link.parts, *link.whole)))
+            sentence = f" {schema[link.name].label} does not agree with the masses that it follows from ({masses})."
+            texts[np.asarray(link.disagrees(table))] += sentence
+        return texts
 
     def is_outside(self, table: pd.DataFrame) -> np.ndarray:
         outside = self._is_unlike(table) | self._odd_water_binder(table)
@@ -64,7 +74,7 @@ class RangeCheck:
         rest = np.flatnonzero(is_inside & ~odd)
         if (unlike := rest[self._is_unlike(table.iloc[rest])]).size:
             texts[unlike] = self._describe_unlike(table.iloc[unlike])
-        return np.array([text.lstrip() for text in texts], object)
+        return texts
 
     def _out_of_range(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
         values = {name: table[name].to_numpy(float) for name in self._limits}
@@ -101,6 +111,10 @@ class RangeCheck:
     def _water_binder_range(self) -> tuple[float, float]:
         ratios = pd.Series(self._water_binder(self.tested.inputs))
         return ratios.min(), ratios.max()
+
+    @cached_property
+    def _links(self) -> tuple[Link, ...]:
+        return find_links(self.tested.schema, self.tested.inputs)
 
     @cached_property
     def _limits(self) -> dict[str, tuple[float, float]]:

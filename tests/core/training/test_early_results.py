@@ -74,7 +74,7 @@ def test_an_updated_curve_never_falls_with_age(blend, new, results):
 def test_a_misbatched_load_is_believed_and_flagged(blend, new):
     early, late = (at(new, age).assign(**{STRENGTH: lambda rows: 0.4 * rows[STRENGTH]}) for age in (7, 28))
     out = blend.predict(late, known=early)
-    assert (out["predicted"] / late[STRENGTH]).median() < 1.2
+    assert (out["predicted"] < 0.7 * blend.predict(late)["predicted"]).mean() > 0.9
     assert late[STRENGTH].between(out["lower"], out["upper"]).mean() > 0.7
     assert out["warning"].str.contains(WEAK_LOAD).mean() > 0.9
 

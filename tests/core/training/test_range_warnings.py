@@ -68,3 +68,10 @@ def test_the_nearest_tested_mixes_come_with_their_results(model, table):
     nearest = model.nearest_results(row, count=4)
     assert nearest["Nearest"].tolist() == np.repeat([1, 2, 3, 4], 3).tolist()
     assert nearest["Strength (MPa)"].iloc[:3].tolist() == table.loc[30:32, "Strength (MPa)"].tolist()
+
+
+def test_a_ratio_that_contradicts_its_masses_is_named(table):
+    table = table.assign(**{"W/C": (table[WATER] / table[CEMENT]).round(3)})
+    model, rows = train(read_dataset(table), "linear", calibrate=False), table.iloc[[0, 0]].reset_index(drop=True)
+    rows.loc[1, "W/C"] *= 0.9
+    assert model.predict(rows)["warning"].str.contains("does not agree with the masses").tolist() == [False, True]
