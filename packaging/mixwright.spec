@@ -6,9 +6,14 @@ import sys
 from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
-sys.path.insert(0, SPECPATH)
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+
+sys.path.insert(0, SPECPATH)  # noqa: F821  PyInstaller defines it
 import stand_ins
 import trimming
+
 from build import ROOT, SYSTEM, VERSION, WORK
 
 SOURCE, ICON = WORK / "source", str(WORK / "mixwright.ico")
@@ -48,16 +53,21 @@ packed.append(("contents.txt", str(WORK / "contents.txt"), "DATA"))
 code = PYZ([(name, path, kind if name.startswith("mixwright") else "PYMODULE-2") for name, path, kind in analysis.pure])
 
 
-def executable(name, **options):
+def executable(name: str, **options: object) -> EXE:
     flags = [("O", None, "OPTION")] * 2  # which tells the libraries that they have no docstrings
     return EXE(code, analysis.scripts, flags, exclude_binaries=True, name=name, upx=False, **options)
 
 
-def windows_executable(name, console):
+def windows_executable(name: str, console: bool) -> EXE:
     from PyInstaller.utils.win32 import versioninfo as info
 
     numbers = (*map(int, VERSION.split(".")), 0)
-    fields = {"ProductName": "Mixwright", "FileDescription": "Mixwright", "ProductVersion": VERSION, "FileVersion": VERSION}
+    fields = {
+        "ProductName": "Mixwright",
+        "FileDescription": "Mixwright",
+        "ProductVersion": VERSION,
+        "FileVersion": VERSION,
+    }
     texts = info.StringFileInfo([info.StringTable("040904B0", [info.StringStruct(*field) for field in fields.items()])])
     language = info.VarFileInfo([info.VarStruct("Translation", [0x409, 1200])])  # English, in Unicode
     version = info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [texts, language])
@@ -67,7 +77,9 @@ def windows_executable(name, console):
 if SYSTEM == "windows":  # the one system where a program has either a window or a terminal
     executables = [windows_executable("Mixwright", console=False), windows_executable("mixwright-cli", console=True)]
 elif SYSTEM == "macos":
-    executables = [executable("mixwright", console=False, codesign_identity=os.environ.get("MIXWRIGHT_SIGNING_IDENTITY"))]
+    executables = [
+        executable("mixwright", console=False, codesign_identity=os.environ.get("MIXWRIGHT_SIGNING_IDENTITY"))
+    ]
 else:
     executables = [executable("mixwright")]
 folder = COLLECT(*executables, packed, name="Mixwright", upx=False)
