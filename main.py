@@ -199,17 +199,14 @@ def _train(options: argparse.Namespace) -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    from mixwright.core.data.links import find_links
     from mixwright.core.data.rows import read_rows
     from mixwright.core.storage.predictions import with_predictions
     from mixwright.core.storage.spreadsheet import write_table
-    from mixwright.core.training.query import with_disagreements
 
     study = core.Study.open(options.study)
     model = study.model(options.model)
     rows = read_rows(options.file, model.schema, **_reading(options))
     _print_notes(rows.notes)
-    rows = with_disagreements(rows, model.schema, find_links(model.schema, model.tested.inputs))
     predictions = model.forecast(rows, required=options.required, same_materials=options.same_materials)
     inputs = [options.study, options.file, study.dataset.path]
     write_table(options.output, with_predictions(rows, predictions), inputs, "Predictions")

@@ -1,5 +1,6 @@
 """One mix over time: its strength at the asked age and at 28 days, and the curve through its early results."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +24,7 @@ class Outlook:
     answers: pd.DataFrame  # at the asked age, and then at 28 days if that is another
     curve: pd.DataFrame  # empty where there is only one age; `is_tested` within the tested ages, `plain` uninformed
     early: Early
+    warnings: list[str]  # each sentence once, those about the early results too
     nearest: pd.DataFrame  # as `Model.nearest_results`, but each mix's result nearest the asked age comes first
 
 
@@ -41,7 +43,8 @@ def outlook(model: Model, query: Query, spell: Spell = spell_plainly) -> Outlook
     mix = table.iloc[:1]
     nearest = model.nearest_results(mix)
     if age is None:
-        return Outlook(query.answer(model, spell), pd.DataFrame(), (), nearest)
+        answers = query.answer(model, spell)
+        return Outlook(answers, pd.DataFrame(), (), _sentences(answers), nearest)
 
     nearest = nearest.iloc[np.argsort(_age_ranks(nearest, age, mix[age].iloc[0]) > 1, kind="stable")]
     strengths, (lowest, highest, _) = table[model.schema.target], model.ranges.loc[age]
@@ -50,13 +53,17 @@ def outlook(model: Model, query: Query, spell: Spell = spell_plainly) -> Outlook
     ages = np.union1d(marked, np.geomspace(marked[0], marked[-1], CURVE_POINTS)[1:-1] if len(marked) > 1 else [])
     points = _at_ages(model, mix, [(days, np.nan) for days in ages])
     rows = Rows.of(pd.concat([table, points], ignore_index=True))
-    rows = replace(rows, warnings=query.rows.warnings + ("",) * len(points))
     answers = replace(query, rows=rows).answer(model, spell).assign(age=rows.table[age])
 
     early = [*zip(table[age][strengths.notna()], strengths.dropna(), strict=True)]
     curve = answers.iloc[len(table) :].assign(is_tested=(lowest <= ages) & (ages <= highest))
     curve["plain"] = model.strength(points) if early else curve["predicted"]
-    return Outlook(answers.iloc[: len(table) - len(early)], curve if len(ages) > 1 else curve[:0], early, nearest)
+    asked, warnings = answers[: len(table) - len(early)], _sentences(answers[: len(table)])
+    return Outlook(asked, curve if len(ages) > 1 else curve[:0], early, warnings, nearest)
+
+
+def _sentences(answers: pd.DataFrame) -> list[str]:
+    return list(dict.fromkeys(part for text in answers["warning"] for part in re.split(r"(?<=\.) ", text) if part))
 
 
 def _age_ranks(nearest: pd.DataFrame, age: str, asked: float) -> np.ndarray:

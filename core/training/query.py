@@ -1,12 +1,9 @@
 """Rows that a user has asked to be predicted, and how. A study keeps those chosen for its report."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from mixwright.core.data.links import Link
 from mixwright.core.data.rows import Rows
 from mixwright.core.data.schema import Schema
 from mixwright.core.errors import InputError
@@ -32,6 +29,11 @@ class Query:
         if not all(0 <= row < len(self.rows.table) for row in self.chosen or ()):
             raise ValueError("A chosen row is not among the rows to predict.")
 
+    @property
+    def measured(self) -> pd.Series:
+        """Each row's strength, NaN where it has none."""
+        return self.rows.table.reindex(columns=[self.schema.target]).iloc[:, 0].astype(float)
+
     def fits(self, schema: Schema) -> bool:
         """A model of this schema would read the rows' numbers as they were meant."""
         return _inputs(schema) <= _inputs(self.schema) and schema.target == self.schema.target
@@ -42,16 +44,6 @@ class Query:
             raise InputError(OUTDATED)
         answers = model.forecast(self.rows, required=self.required, same_materials=self.same_materials, spell=spell)
         return answers.reset_index(drop=True)
-
-
-def with_disagreements(rows: Rows, schema: Schema, links: Iterable[Link]) -> Rows:
-    """With a warning wherever a ratio or total does not follow from its masses."""
-    warnings = np.array(rows.warnings, object)
-    for link in links:
-        masses = ", ".join(schema[name].label for name in dict.fromkeys((*link.parts, *link.whole)))
-        sentence = f" {schema[link.name].label} does not agree with the masses that it follows from ({masses})."
-        warnings[np.asarray(link.disagrees(rows.table))] += sentence
-    return replace(rows, warnings=tuple(text.lstrip() for text in warnings))
 
 
 def _inputs(schema: Schema) -> set[tuple[str, str, str, bool]]:

@@ -79,9 +79,8 @@ def nearest_mixes(dataset: Dataset, outlook: Outlook) -> Listing:
 
 def prediction_table(query: Query, answers: pd.DataFrame, rows: np.ndarray, own: pd.DataFrame) -> Listing:
     """These rows' answers, and then their `own` columns. Columns with nothing to say are left out."""
-    table, target = query.rows.table, query.schema.target
     frame = answers.rename(columns=str.capitalize)
-    frame.insert(0, "Measured", table[target].to_numpy(float) if target in table else np.nan)
+    frame.insert(0, "Measured", query.measured.to_numpy())
     if "Chance" in frame:
         frame["Chance"] = (100 * frame["Chance"]).round().clip(1, 99)
     frame = frame.iloc[rows]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit
 
 from mixwright.core import Study, compare, read_dataset
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.roles import Role
 from mixwright.gui.plots.chart import Field, Segments
 
@@ -72,6 +73,16 @@ def test_a_confirmed_value_joins_the_training(window, opened, typo, settle):
     cells.checks.confirm_button.click()
     settle()
     assert window.state.study.dataset.strength.max() == 628.5
+
+
+def test_all_duplicates_are_left_out_at_once(window, opened, make_results, settle):
+    table = make_results()
+    checks = opened(pd.concat([table, table[:5]])).checks
+    checks.findings.selectAll()
+    checks.leave_button.click()
+    settle()
+    assert window.state.study.dataset.strength.tolist() == table[STRENGTH].tolist()
+    assert checks.all_clear.isVisible()
 
 
 def test_the_row_left_out_is_the_selected_one_however_the_table_is_sorted(window, opened, make_results, settle):
@@ -193,6 +204,20 @@ def test_a_refused_change_says_why_and_its_control_goes_back(window, opened, mak
     assert window.state.study.dataset is before
     assert "Remark" in window.page("Data").editor.text
     assert columns.target.key == STRENGTH
+
+
+def test_a_change_that_raises_a_question_is_made_with_the_answer(window, opened, make_results, settle, monkeypatch):
+    def change(dataset, **options):
+        if not options:
+            raise Unclear("Which unit?", "units", [Choice("psi", {"units": {STRENGTH: "psi"}})])
+        return dataset.with_options(**options)
+
+    monkeypatch.setattr(QDialog, "exec", lambda _: 1)
+    table = make_results()
+    opened(table)
+    window.page("Data").editor.apply("Change", change)
+    settle()
+    assert window.state.study.dataset.strength[0] == pytest.approx(table.at[0, STRENGTH] / 145.0377)
 
 
 def test_each_files_sheet_can_be_changed_and_an_appended_file_removed(

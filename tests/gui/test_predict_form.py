@@ -66,7 +66,8 @@ def test_the_tab_key_walks_down_the_form_and_on_to_the_early_results(view, qtbot
     for expected in (*view.form.fields, view.early.add_button):
         field.setFocus()
         qtbot.keyClick(field, Qt.Key.Key_Tab)
-        assert (field := view.focusWidget()) is expected
+        field = view.focusWidget()
+        assert field is expected
 
 
 def test_the_chosen_model_answers(window, view, small_study, settle):
@@ -172,6 +173,11 @@ def test_early_results_update_the_curve_the_forecast_and_the_chance(window, view
     assert np.interp(28, marks["Predicted"].x, marks["Predicted"].y) == pytest.approx(right.predicted)
     assert np.interp(28, marks["90 % interval"].x, marks["90 % interval"].y) == pytest.approx(right.lower)
     assert marks["Measured"].y.tolist() == [19.5, 25]
+
+
+def test_an_early_result_far_below_the_recipes_strength_is_called_weak(view, type_in):
+    type_in(view.early.fields[1][1], "9")
+    assert view.message.text.count("Weak load") == 1
 
 
 def test_with_too_few_mixes_it_says_why_there_is_no_interval(shown, make_results):

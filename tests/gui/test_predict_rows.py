@@ -103,9 +103,14 @@ def test_after_retraining_the_rows_get_the_new_models_numbers(window, view, mixe
     np.testing.assert_allclose(export()["predicted"], window.state.study.model().predict(mixes)["predicted"])
 
 
-def test_one_weak_load_among_300_stands_out(window, make_results, strength_law, settle, dialogs, tmp_path):
+@pytest.mark.parametrize("trained_on_tickets", [True, False])
+def test_one_weak_load_among_300_stands_out(
+    window, trained_on_tickets, make_results, strength_law, settle, dialogs, tmp_path
+):
     results = make_results()
-    dataset = read_dataset(results.assign(Ticket=[f"T{row // 3}" for row in range(len(results))]))
+    dataset = read_dataset(
+        results.assign(Ticket=[f"T{row // 3}" for row in results.index]) if trained_on_tickets else results
+    )
     window.state.open(Study(dataset, compare(dataset, models=["gaussian-process"])))
     loads = results.iloc[np.tile([0, 1], 300)].reset_index(drop=True)
     loads["Ticket"] = [f"L{row // 2}" for row in range(600)]

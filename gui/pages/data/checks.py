@@ -1,6 +1,8 @@
 """The checks, beside the table whose cells they concern."""
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor
@@ -8,7 +10,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from mixwright.core.data.checks import Check
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.sheet import Cell
 from mixwright.gui.pages.data.editor import Editor
+from mixwright.gui.pages.data.listings import OF_THE_WHOLE
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
 
@@ -39,11 +43,26 @@ class Checks(QWidget):
             signal.connect(lambda _: self._show_cell(0))
         self.findings.itemSelectionChanged.connect(self._enable_actions)
 
-        self.next_button = button("Next cell", lambda: self._show_cell(self._turn + 1), "link")
-        self.confirm_button = button("It is right", self._confirm, help="Use the value as it is, and stop warning.")
+        self.next_button = button(
+            "Next cell", lambda: self._show_cell(self._turn + 1), "link", help="Show its next cell."
+        )
+        self.confirm_button = button(
+            "It is right",
+            partial(self._settle, "Confirm", Dataset.confirming),
+            help="Use the value as it is, and stop warning.",
+        )
+        self.leave_button = button(
+            "Leave out",
+            partial(self._settle, "Leave out", Dataset.excluding),
+            help="Keep these results out of training.",
+        )
         hint = label("Choose a finding to see its cell.", "muted")
-        actions = row(self.confirm_button, STRETCH, self.next_button)
-        self._body = panel(column(self.kinds, self.findings, hint, actions, grow=self.findings, spacing=6))
+        actions = row(self.confirm_button, self.leave_button, STRETCH)
+        self._body = panel(
+            column(
+                self.kinds, self.findings, row(hint, STRETCH, self.next_button), actions, grow=self.findings, spacing=6
+            )
+        )
         heading = label("Checks", "heading")
         heading.setMinimumHeight(28)
         layout = column(heading, self.all_clear, self._body, grow=self._body)
@@ -82,16 +101,18 @@ class Checks(QWidget):
         selected = self._selected()
         self.confirm_button.setEnabled(bool(selected))
         self.confirm_button.setText(f"These {len(selected)} are right" if len(selected) > 1 else "It is right")
+        is_result = [len(check.cells) == 1 and check.kind not in OF_THE_WHOLE for check in selected]
+        self.leave_button.setEnabled(bool(selected) and all(is_result))
         self.next_button.setVisible(len(selected) == 1 and len(selected[0].cells) > 1)
 
     def _show_cell(self, turn: int) -> None:
         if self.findings.currentRow() >= 0 and (cells := self._listed[self.findings.currentRow()].cells):
             self._turn = turn % len(cells)
-            self.next_button.setText(f"Cell {self._turn + 1:,} of {len(cells):,}: next")
+            self.next_button.setText(f"{self._turn + 1:,} of {len(cells):,} ›")
             self.cell_wanted.emit(cells[self._turn])
 
-    def _confirm(self) -> None:
+    def _settle(self, verb: str, change: Callable[[Dataset, list[Cell]], Dataset]) -> None:
         checks = self._selected()
         cells = [cell for check in checks for cell in check.cells]
-        self._editor.apply(f"Confirm {checks[0].title.lower()}", lambda dataset: dataset.confirming(cells))
+        self._editor.apply(f"{verb} {checks[0].title.lower()}", lambda dataset: change(dataset, cells))
         self.kinds.setFocus()

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.reading.cells import scan, spelling
+from mixwright.core.data.reading.fields import Field
 from mixwright.core.data.sheet import Cell, cell_at, letter
 from mixwright.core.data.sifting import IMPOSSIBLE
 from mixwright.gui.plots.data_figures import labels
@@ -34,7 +35,7 @@ class FileCells:
 
     def describe(self, row: int, column: int) -> str:
         cell, status = self.cell(row, column), self.listing.frame["Status"].iloc[row]
-        return f"{'Cell ' * (cell.column is not None)}{cell}" + f"  ·  {status}" * bool(status)
+        return (f"Row {cell.row + 1}" if cell.column is None else f"Cell {cell}") + f"  ·  {status}" * bool(status)
 
     def place(self, cell: Cell) -> tuple[int, int] | None:
         found = np.flatnonzero(self.rows == (self.rows[:1] if cell.row < self.header_row else cell.row))
@@ -51,12 +52,7 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
     learnt = dataset.origins[dataset.origins["part"] == number]
     is_idle = ~np.isin(rows, learnt[["row", "recipe_row"]])
     columns = [field.position for field in part.fields]
-    headers = [
-        "\n".join(
-            [letter(field.position), *wrap(field.header, 11, max_lines=3, placeholder="…", break_long_words=False)]
-        )
-        for field in part.fields
-    ]
+    headers = [_heading(field) for field in part.fields]
     frame = pd.DataFrame(part.cells[rows[:, None], columns], columns=headers)
     frame.insert(0, "Row", rows + 1)
     frame.insert(1, "Status", pd.array([statuses.get(row, "") for row in rows.tolist()], "str"))
@@ -87,6 +83,12 @@ def results(dataset: Dataset) -> Listing:
         "One line per result, as the models see it. A blank is unknown or does not apply. Double-click for its cell.",
         tone=lambda _, column: "muted" if column < LEADING else "",
     )
+
+
+def _heading(field: Field) -> str:
+    """Its letter above a narrow header, so that many columns fit."""
+    name = field.header.removesuffix(f" [column {letter(field.position)}]")
+    return "\n".join([letter(field.position), *wrap(name, 11, max_lines=3, placeholder="…", break_long_words=False)])
 
 
 def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[str, str]]:

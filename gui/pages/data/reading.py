@@ -70,9 +70,13 @@ class Reading(DatasetView):
         self._editor.apply(f"Remove {self.file.currentText()}", lambda dataset: dataset.without_part(number))
 
 
+def _short(cell: Any) -> str:
+    return f"{cell:.7g}" if isinstance(cell, float) else spelling(cell)[:30]
+
+
 def _top_of_sheet(dataset: Dataset, number: int, rows: list[int]) -> Listing:
     part = dataset.parts[number]
-    frame = pd.DataFrame([map(spelling, part.cells[row - 1]) for row in rows]).rename(columns=letter)
+    frame = pd.DataFrame([map(_short, part.cells[row - 1]) for row in rows]).rename(columns=letter)
     frame.insert(0, "Row", rows)
     tones = ["info" if row == part.header_row else "" if row - 1 in part.rows else "muted" for row in rows]
     note = "The header is shaded. Grey rows are not read as data."

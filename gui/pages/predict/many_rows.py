@@ -9,14 +9,12 @@ import pandas as pd
 from PySide6.QtGui import QGuiApplication, QKeySequence, QShortcut
 from PySide6.QtWidgets import QProgressBar
 
-from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.links import find_links
 from mixwright.core.data.rows import Rows, read_pasted, read_rows
 from mixwright.core.errors import InputError
 from mixwright.core.progress import Progress
 from mixwright.core.storage.predictions import with_predictions
 from mixwright.core.storage.spreadsheet import as_text, write_table
-from mixwright.core.training.query import Query, with_disagreements
+from mixwright.core.training.query import Query
 from mixwright.gui import files
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
@@ -111,7 +109,9 @@ class ManyRows(ResultsView):
         terms, spell = self._terms.query("", Rows.of(pd.DataFrame())), speller(self.state.units)
 
         def work() -> Answered:
-            rows = known or _checked(read(dataset), dataset)
+            rows = known or read(dataset)
+            if not len(rows.table):
+                raise InputError(f"{rows.name}: There are no rows to predict.")
             query = replace(terms, title=rows.name, rows=rows)
             return Answered.of(query, query.answer(model, spell), dataset)
 
@@ -147,9 +147,3 @@ class ManyRows(ResultsView):
 
     def _copy_headers(self) -> None:
         QGuiApplication.clipboard().setText(as_text(pd.DataFrame(columns=self.state.study.dataset.inputs)))
-
-
-def _checked(rows: Rows, dataset: Dataset) -> Rows:
-    if not len(rows.table):
-        raise InputError(f"{rows.name}: There are no rows to predict.")
-    return with_disagreements(rows, dataset.schema, find_links(dataset.schema, dataset.table))

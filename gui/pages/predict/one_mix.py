@@ -1,6 +1,5 @@
 """A form for one mix, and what to expect of it."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -10,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mixwright.core.insight.outlook import Outlook, mix_rows, outlook
 from mixwright.core.insight.reference import age_input
-from mixwright.core.training.query import Query, with_disagreements
+from mixwright.core.training.query import Query
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
 from mixwright.gui.pages.predict.answer_card import AnswerCard
@@ -128,9 +127,7 @@ class OneMix(ResultsView):
 
     def _query(self) -> Query:
         assert self.form
-        model, links = self._terms.model, self.form.blank.mixer.links.values()
-        rows = mix_rows(model, self.form.mix, self.early.results)
-        return self._terms.query("", with_disagreements(rows, model.schema, links))
+        return self._terms.query("", mix_rows(self._terms.model, self.form.mix, self.early.results))
 
     def _predict(self) -> None:
         form = self.form if self._has_current_form() else None
@@ -176,10 +173,9 @@ class OneMix(ResultsView):
         for card, (_, answer) in zip(self.cards, found.answers.iterrows(), strict=False):
             card.display(answer, answer.get("age", query.schema.age), query.required, self.state.units)
         self.cards[1].setVisible(len(found.answers) > 1)
-        sentences = (sentence for text in found.answers["warning"] for sentence in re.split(r"(?<=\.) ", text))
-        self.message.say(" ".join(dict.fromkeys(filter(None, sentences))), "warning")
+        self.message.say(" ".join(found.warnings), "warning")
         for each in self.mend_buttons:
-            each.setVisible(bool(query.rows.warnings[0]))
+            each.setVisible(bool(self.form and self.form.disagreeing()))
         self.plot.setVisible(not found.curve.empty)
         if not found.curve.empty:
             self.plot.display(age_curve(found, query))

@@ -27,13 +27,14 @@ class Answered:
 
     @classmethod
     def of(cls, query: Query, answers: pd.DataFrame, dataset: Dataset) -> "Answered":
+        is_unmeasured = query.measured.isna().to_numpy()
         kinds = {
             "All rows": np.ones(len(answers), bool),
             WEAK: is_weak(answers),
             "With a warning": answers["warning"] != "",
             "Not predicted": answers["predicted"].isna(),
             "Updated from measured results": answers["basis"] != "",
-            "Likely below the required strength": answers.get("chance", np.ones(len(answers))) < 0.5,
+            "Likely below the required strength": (answers.get("chance", 1) < 0.5) & is_unmeasured,
         }
         own = query.rows.original.infer_objects()
         views = {
