@@ -1,7 +1,7 @@
 """Inputs that follow from the masses, such as water/cement or the total binder. The data shows which masses."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -14,6 +14,7 @@ from mixwright.core.data.schema import Schema
 Names = tuple[str, ...]
 
 ROUNDING = 0.03  # of a value; two printed decimals of a ratio, and of its masses, come to about this
+ROUGH = 0.15  # for a dose, which one laboratory gives now by volume and now by mass
 LEAST_AGREEMENT = 0.7  # of the rows: pooled publications do not all define a ratio alike
 MOST_ROWS = 300
 FEWEST_FOR_A_FACTOR = 10  # distinct values; with fewer, some factor fits by luck
@@ -49,6 +50,7 @@ class Link:
     whole: Names
     factor: float  # 1, 100 for a percentage, or what turns a dose by mass into one by volume
     slack: float  # the rounding of values near 0
+    tolerance: float = ROUNDING
 
     def __call__(self, values: Mapping[str, Amount]) -> Amount:
         parts = total(*(values[name] for name in self.parts))
@@ -56,7 +58,7 @@ class Link:
 
     def disagrees(self, values: Mapping[str, Amount]) -> Amount:
         """False where a value is unknown."""
-        return np.abs(self(values) - values[self.name]) > ROUNDING * np.abs(values[self.name]) + self.slack
+        return np.abs(self(values) - values[self.name]) > self.tolerance * np.abs(values[self.name]) + self.slack
 
 
 def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
@@ -76,16 +78,20 @@ def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
 
 def _best_link(name: str, sums: list[Names], values: dict[str, np.ndarray], roles: dict[str, Role]) -> Link | None:
     stated = {other: cells[values[name] > 0] for other, cells in values.items()}  # zeros agree with too much
-    best, least = None, (np.inf, np.inf)
     sums = list(dict.fromkeys(filter(None, sums)))
     allowed = PARTS.get(roles[name], (*MATERIALS, Role.BINDER))
     above = [parts for parts in sums if all(roles[part] in allowed for part in parts)]
-    for link in _candidates(name, above, [] if roles[name] is Role.BINDER else sums, stated):
+    links = list(_candidates(name, above, [] if roles[name] is Role.BINDER else sums, stated))
+
+    def misses(link: Link) -> tuple[float, float]:
         gaps = np.abs(link(stated) / stated[name] - 1)
-        misses = (np.mean(link.disagrees(stated) | np.isnan(gaps)), np.nanmedian(gaps))
-        if misses[0] <= 1 - LEAST_AGREEMENT and misses < least:
-            best, least = link, misses
-    return best
+        return float(np.mean(link.disagrees(stated) | np.isnan(gaps))), float(np.nanmedian(gaps))
+
+    for tolerance in (ROUNDING, ROUGH) if roles[name] is Role.ADMIXTURE_DOSE else (ROUNDING,):
+        best = min((replace(link, tolerance=tolerance) for link in links), key=misses, default=None)
+        if best and misses(best)[0] <= 1 - LEAST_AGREEMENT:
+            return best
+    return None
 
 
 def _candidates(name: str, above: list[Names], below: list[Names], values: dict[str, np.ndarray]) -> Iterator[Link]:

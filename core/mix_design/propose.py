@@ -16,7 +16,7 @@ from mixwright.core.mix_design.margins import Specification
 from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.request import DesignRequest
 from mixwright.core.mix_design.rivals import tested_mixes
-from mixwright.core.mix_design.search import distinct, holding, search, shortfall
+from mixwright.core.mix_design.search import Search, distinct, holding, shortfall
 from mixwright.core.mix_design.words import listed
 from mixwright.core.progress import Convergence, Event, Progress, ignore
 from mixwright.core.training.model import Model
@@ -70,7 +70,7 @@ def design_mixes(model: Model, request: DesignRequest, materials: Materials, pro
         steps.append(event.cost if isinstance(event, Convergence) else np.nan)
         progress(event)
 
-    trials = search(bench, progress=watch)
+    trials = Search(bench, progress=watch).run()
     good = np.flatnonzero(holding(trials, brief.required))
     order = good[np.lexsort((shortfall(trials[good], brief.required), trials.burden[good]))]
     chosen = trials[distinct(bench, trials, order, CANDIDATES)]
@@ -126,12 +126,12 @@ def _strongest(trials: Trials, required: np.ndarray) -> tuple[float, ...]:
 
 
 def _restrictions(brief: Brief, is_unmet: bool, progress: Progress) -> tuple[Restriction, ...]:
-    """Where the demand is unmet, each limit is lifted in turn for a short search."""
+    """Where the demand is unmet, each limit is lifted in turn for another search."""
 
     def frees(**without: Any) -> tuple[float, ...]:
         if not is_unmet:
             return ()
-        trials = search(Bench(replace(brief, **without)), is_quick=True, progress=lambda _: progress(Event()))
+        trials = Search(Bench(replace(brief, **without)), front=False, progress=lambda _: progress(Event())).run()
         return _strongest(trials, brief.required)
 
     found = [

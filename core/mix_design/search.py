@@ -1,5 +1,8 @@
 """The search: several horse herds at once, each around its own tested mix and after its own strength."""
 
+from dataclasses import dataclass, fields, replace
+from functools import partial
+
 import numpy as np
 
 from mixwright.core.data.roles import Role
@@ -7,68 +10,98 @@ from mixwright.core.mix_design.bench import Bench, Trials
 from mixwright.core.models.hoa import minimise
 from mixwright.core.progress import Convergence, Event, Progress, ignore
 
-HERDS, LEVELS = 14, 10  # after the demanded strength, and after others along the front
-HORSES, ITERATIONS = 16, 60
+HERDS, LEVELS = 14, 8  # after the demanded strength, and after others along the front
+HORSES, ITERATIONS = 32, 8  # per herd and round
+# Each round keeps this many of the best herds, on this share of their first range, around their best horse.
+ROUNDS = ((HERDS, 1.0), (10, 0.8), (7, 0.6), (6, 0.4), (5, 0.25), (5, 0.12))
 RANGE = 0.75  # how far a herd roams from its tested mix, in standard deviations of each amount
+# And in cement and water at most this share: among pooled data, a standard deviation can be all of a lean mix's cement.
+STRIDE = 0.2
 APART = 0.8  # mixes nearer than this, in the same measure, are variants of one mix
 MOST_SCREENED = 3000
 SHORT, FAULTY = 1e3, 2e3  # any mix that holds costs less than a weak one, and any weak one less than a faulty one
 
 
+@dataclass(frozen=True, eq=False)
 class Pastures:
-    """Where each herd may roam, and what its horses' positions cost. It keeps every mix that was judged."""
+    """Where each herd roams and what it is after, a row per herd. Those of the front come last."""
 
-    def __init__(self, bench: Bench, rng: np.random.Generator, front: bool) -> None:
-        self._bench, mender, required = bench, bench.mender, bench.brief.required
-        anchors = np.sort(rng.permutation(len(bench.anchors.amounts))[:MOST_SCREENED])
+    anchors: np.ndarray
+    goals: np.ndarray  # a strength per demand
+    start: np.ndarray
+    lowest: np.ndarray
+    highest: np.ndarray
+
+    def __getitem__(self, herds: np.ndarray | slice) -> "Pastures":
+        return Pastures(*(getattr(self, field.name)[herds] for field in fields(self)))
+
+    def around(self, centres: np.ndarray, share: float) -> "Pastures":
+        reach = share * (self.highest - self.lowest) / 2
+        lowest, highest = np.maximum(self.lowest, centres - reach), np.minimum(self.highest, centres + reach)
+        return replace(self, start=centres, lowest=lowest, highest=highest)
+
+
+class Search:
+    """It keeps every mix that it judges. Without `front`, it is after the demanded strength alone."""
+
+    def __init__(self, bench: Bench, *, front: bool = True, progress: Progress = ignore) -> None:
+        self._bench, self._progress, self._required = bench, progress, bench.brief.required
+        self.rng = np.random.default_rng(bench.brief.request.seed)
+        anchors = np.sort(self.rng.permutation(len(bench.anchors.amounts))[:MOST_SCREENED])
         screened = bench.judge(bench.anchors.amounts[anchors], anchors)
-        ranked = np.argsort(_promise(screened, required), kind="stable")
-        starts, goals = np.resize(distinct(bench, screened, ranked, HERDS), HERDS).tolist(), [required] * HERDS
-        if front:
-            sound = screened.assured[screened.fault <= screened.fault.min() + 0.02, 0]
-            for level in np.linspace(np.quantile(sound, 0.1), sound.max() * 1.1, LEVELS).clip(min=1):
-                goals.append(np.r_[level, required[1:]])
-                starts.append(int(_promise(screened, goals[-1]).argmin()))
-        self.starts, self._goals, self.judged = screened[np.array(starts)], np.array(goals), [screened]
+        self._judged, self._least = [screened], least_burden(screened, self._required)
         self._scale = np.nanmax(np.abs(screened.burden), initial=1e-9)
-        self.lowest, self.highest = (
-            np.clip(self.starts.amounts + way * RANGE * mender.spread, mender.lowest, mender.highest) for way in (-1, 1)
+        self.pastures = self._first_pastures(screened, LEVELS if front else 0)
+
+    @property
+    def trials(self) -> Trials:
+        return Trials.joined(self._judged)
+
+    def run(self) -> Trials:
+        first = self.pastures
+        best, costs = self.graze(first)
+        for count, share in ROUNDS[1:]:
+            herds = len(costs) - (len(self.pastures.anchors) - HERDS)
+            kept = np.r_[np.argsort(costs[:herds], kind="stable")[:count], herds : len(costs)]
+            first = first[kept]
+            best, costs = self.graze(first.around(best[kept], share))
+        return self.trials
+
+    def graze(self, pastures: Pastures) -> tuple[np.ndarray, np.ndarray]:
+        """One round: each herd's best position, and its cost."""
+        cost, start = partial(self.cost, pastures), pastures.start[:, None]
+        herd = minimise(
+            cost, pastures.lowest, pastures.highest, horses=HORSES, iterations=ITERATIONS, start=start, seed=self.rng
         )
+        return herd.best, herd.cost
 
-    def cost(self, positions: np.ndarray, herds: slice = slice(None)) -> np.ndarray:
-        """From herds × horses × variables to herds × horses."""
-        _, horses, variables = positions.shape
-        trials = self._bench.judge(positions.reshape(-1, variables), self.starts.anchors[herds].repeat(horses))
-        self.judged.append(trials)
-        short = shortfall(trials, self._goals[herds].repeat(horses, axis=0))
-        costs = np.select(
-            [trials.fault > 0, short > 0], [FAULTY + trials.fault, SHORT + short], trials.burden / self._scale
+    def cost(self, pastures: Pastures, positions: np.ndarray) -> np.ndarray:
+        """From herds × horses × materials to herds × horses."""
+        _, horses, materials = positions.shape
+        trials = self._bench.judge(positions.reshape(-1, materials), pastures.anchors.repeat(horses))
+        self._judged.append(trials)
+        self._least = min(self._least, least_burden(trials, self._required))
+        self._progress(Convergence(len(self._judged) - 1, self._least) if np.isfinite(self._least) else Event())
+        short = shortfall(trials, pastures.goals.repeat(horses, axis=0))
+        tiers = [trials.fault > 0, short > 0], [FAULTY + trials.fault, SHORT + short]
+        return np.select(*tiers, trials.burden / self._scale).reshape(-1, horses)
+
+    def _first_pastures(self, screened: Trials, levels: int) -> Pastures:
+        ranked, mender = np.argsort(_promise(screened, self._required), kind="stable"), self._bench.mender
+        rows, goals = (
+            np.resize(distinct(self._bench, screened, ranked, HERDS), HERDS).tolist(),
+            [self._required] * HERDS,
         )
-        return costs.reshape(-1, horses)
-
-
-def search(bench: Bench, *, is_quick: bool = False, progress: Progress = ignore) -> Trials:
-    """Every mix that was judged. A quick search leaves out the front."""
-    rng, required = np.random.default_rng(bench.brief.request.seed), bench.brief.required
-    pastures = Pastures(bench, rng, front=not is_quick)
-    best = least_burden(pastures.judged[0], required)
-
-    def watch(iteration: int, costs: np.ndarray) -> None:
-        nonlocal best
-        best = min(best, least_burden(pastures.judged[-1], required))
-        progress(Convergence(iteration, best) if np.isfinite(best) else Event())
-
-    minimise(
-        pastures.cost,
-        pastures.lowest,
-        pastures.highest,
-        horses=HORSES,
-        iterations=ITERATIONS // 3 if is_quick else ITERATIONS,
-        start=pastures.starts.amounts[:, None],
-        seed=rng,
-        watch=watch,
-    )
-    return Trials.joined(pastures.judged)
+        sound = screened.assured[screened.fault <= screened.fault.min() + 0.02, 0]
+        for level in np.linspace(np.quantile(sound, 0.1), sound.max() * 1.1, levels).clip(min=1):
+            goals.append(np.r_[level, self._required[1:]])
+            rows.append(_promise(screened, goals[-1]).argmin())
+        start = screened.amounts[rows]
+        reach = RANGE * mender.spread
+        is_decisive = [i.role in (Role.CEMENT, Role.WATER) for i in self._bench.brief.inventory.ingredients]
+        reach = np.where(is_decisive, np.minimum(reach, STRIDE * start), reach)
+        ends = (np.clip(start + way * reach, mender.lowest, mender.highest) for way in (-1, 1))
+        return Pastures(screened.anchors[rows], np.array(goals), start, *ends)
 
 
 def shortfall(trials: Trials, required: np.ndarray) -> np.ndarray:

@@ -19,12 +19,11 @@ from scipy.optimize import differential_evolution
 
 from mixwright.core import InputError, read_dataset, train
 from mixwright.core.mix_design import search
-from mixwright.core.mix_design.bench import Bench, Trials
+from mixwright.core.mix_design.bench import Bench
 from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.propose import design_mixes
 from mixwright.core.mix_design.request import DesignRequest
-from mixwright.core.models.hoa import minimise
 
 ROOT = Path(__file__).parents[2]
 BOOKKEEPING = ["mix", "fold_mixes", "fold_rows"]
@@ -40,37 +39,49 @@ def demands(dataset):
     return np.quantile(dataset.strength[dataset.table[age] == 28], [0.25, 0.5, 0.75]).round().tolist()
 
 
-def herds(pastures, rng):
-    start = pastures.starts.amounts[:, None]
-    settings = {"horses": search.HORSES, "iterations": search.ITERATIONS, "start": start, "seed": rng}
-    minimise(pastures.cost, pastures.lowest, pastures.highest, **settings)
+class AtRandom(search.Search):
+    """In the same rounds as the herds."""
+
+    def graze(self, pastures):
+        positions = np.concatenate([self.population(pastures, search.HORSES) for _ in range(search.ITERATIONS + 1)], 1)
+        costs = self.cost(pastures, positions)
+        return positions[np.arange(len(costs)), costs.argmin(axis=1)], costs.min(axis=1)
+
+    def population(self, pastures, size):
+        lowest, highest = pastures.lowest[:, None], pastures.highest[:, None]
+        members = self.rng.uniform(lowest, highest, (len(lowest), size, lowest.shape[-1]))
+        members[:, 0] = pastures.start
+        return members
 
 
-def population(pastures, rng):
-    lowest, highest = pastures.lowest[:, None], pastures.highest[:, None]
-    return rng.uniform(lowest, highest, (len(lowest), search.HORSES, lowest.shape[-1]))
+class Evolution(AtRandom):
+    """In the same rounds as the herds."""
+
+    def graze(self, pastures, size=search.HORSES, generations=search.ITERATIONS):
+        results = [
+            differential_evolution(
+                lambda points, own=pastures[herd : herd + 1]: self.cost(own, points.T[None])[0],
+                list(zip(pastures.lowest[herd], pastures.highest[herd], strict=True)),
+                init=members,
+                maxiter=generations,
+                tol=0,
+                polish=False,
+                vectorized=True,
+                updating="deferred",
+                rng=self.rng,
+            )
+            for herd, members in enumerate(self.population(pastures, size))
+        ]
+        return np.array([result.x for result in results]), np.array([result.fun for result in results])
 
 
-def at_random(pastures, rng):
-    for _ in range(search.ITERATIONS + 1):
-        pastures.cost(population(pastures, rng))
+class OneLongEvolution(Evolution):
+    """As scipy means it to be run, once in each first box."""
 
-
-def evolution(pastures, rng):
-    first = population(pastures, rng)
-    first[:, 0] = pastures.starts.amounts
-    for herd, members in enumerate(first):
-        differential_evolution(
-            lambda points, herd=herd: pastures.cost(points.T[None], slice(herd, herd + 1))[0],
-            list(zip(pastures.lowest[herd], pastures.highest[herd], strict=True)),
-            init=members,
-            maxiter=search.ITERATIONS,
-            tol=0,
-            polish=False,
-            vectorized=True,
-            updating="deferred",
-            rng=rng,
-        )
+    def run(self):
+        predictions = sum(count for count, _ in search.ROUNDS) * search.HORSES * (search.ITERATIONS + 1)
+        self.graze(self.pastures, 16, round(predictions / search.HERDS / 16) - 1)
+        return self.trials
 
 
 def compare_searches(tables):
@@ -80,20 +91,17 @@ def compare_searches(tables):
         dataset = read(path)
         model = train(dataset, "blend")
         for seed, strength in enumerate(demands(dataset)):
-            bench = Bench(Brief.of(model, DesignRequest.of(strength), Inventory(model.tested, Materials())))
-            for method in (herds, evolution, at_random):
-                rng, began = np.random.default_rng(seed), time.process_time()
-                pastures = search.Pastures(bench, rng, front=False)
-                method(pastures, rng)
-                trials = Trials.joined(pastures.judged)
+            request = DesignRequest.of(strength, seed=seed)
+            bench = Bench(Brief.of(model, request, Inventory(model.tested, Materials())))
+            for method in (search.Search, Evolution, OneLongEvolution, AtRandom):
+                began = time.process_time()
+                trials = method(bench, front=False).run()
                 co2 = search.least_burden(trials, bench.brief.required)
                 rows.append((path.stem, strength, method.__name__, co2, len(trials), time.process_time() - began))
     found = pd.DataFrame(rows, columns=["table", "strength", "method", "co2", "predictions", "seconds"])
     co2 = found.pivot(index=["table", "strength"], columns="method", values="co2").replace(np.inf, np.nan)
     print(co2.round(1), found.groupby("method")[["predictions", "seconds"]].mean().round(1), sep="\n")
-    print(
-        "Mean % above the best of the three:", (100 * co2.div(co2.min(axis=1), axis=0) - 100).mean().round(2), sep="\n"
-    )
+    print("Mean % above the best:", (100 * co2.div(co2.min(axis=1), axis=0) - 100).mean().round(2), sep="\n")
 
 
 def known_law(tables):

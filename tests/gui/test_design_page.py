@@ -1,0 +1,122 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtTest import QTest
+
+from mixwright.core import Study, compare, read_dataset
+from mixwright.gui.plots.listing import Listing
+from mixwright.gui.report.proposals import design_exhibits
+
+SAND = "Fine aggregate (kg/m3)"
+
+
+def enter(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+
+
+@pytest.fixture
+def page(trained, settle):
+    trained.go_to("Design")
+    settle()
+    return trained.page("Design")
+
+
+@pytest.fixture
+def find(settle):
+    def press(page):
+        page.find_button.click()
+        settle()
+        return page.state.study.current_design
+
+    return press
+
+
+def test_a_strength_and_one_button_give_mixes_a_batch_sheet_and_exports(page, find, settle, dialogs, tmp_path):
+    enter(page.demands.lines[0].strength, "32,5")
+    design = find(page)
+    assert "reach 32.5 MPa at 28 days" in page.message.text
+    np.testing.assert_allclose(page.mixes.table.frame["Lower end (MPa)"], design.mixes["lower"])
+    assert np.nanmin(page.mixes.convergence.chart.marks[0].y) == design.burden[1]
+
+    sheet = page.tabs.open("Batch sheet")
+    sheet.mix.choose(2)
+    enter(sheet.volume, "50")
+    enter(sheet.fields[SAND, "moisture"], "4")
+    assert sheet.table.frame.at[SAND, "Weigh (kg)"] == pytest.approx(design.masses.at[2, SAND] * 0.052, rel=1e-3)
+    titles = [part.title for part in design_exhibits(page.state.study) if isinstance(part, Listing)]
+    assert "Batch sheet: mix 2, 50 litres" in titles
+    enter(sheet.volume, "5x")
+    assert not sheet.table.isVisible()
+
+    dialogs.paths.append(tmp_path / "mixes.csv")
+    page.export_button.click()
+    settle()
+    np.testing.assert_allclose(pd.read_csv(tmp_path / "mixes.csv"), design.mixes)
+
+
+def test_a_changed_request_hides_the_old_mixes(page, find):
+    find(page)
+    enter(page.tabs.open("Limits").fields["water/binder", "highest"], "0.42")
+    page.tabs.open("Mixes")
+    assert not page.mixes.table.isVisible()
+    assert not page.export_button.isEnabled()
+    assert "Find mixes again" in page.message.text
+    assert design_exhibits(page.state.study) == []
+    mixes = find(page).mixes
+    assert (mixes.iloc[:, 2] / (mixes.iloc[:, 0] + mixes.iloc[:, 1]) <= 0.42).all()
+
+
+def test_a_search_is_dropped_when_its_request_changes(page, settle):
+    page.find_button.click()
+    enter(page.demands.lines[0].strength, "31")
+    settle()
+    assert page.state.study.design is None
+
+
+def test_a_box_that_is_wrong_stops_the_search_and_is_shown(page, find):
+    limits = page.tabs.open("Limits")
+    enter(limits.fields["binder", "lowest"], "3oo")
+    page.tabs.open("Mixes")
+    assert find(page) is None
+    assert limits.isVisible()
+    assert "Binder content, at least" in limits.message.text
+
+
+def test_a_class_sets_the_mean_only_once_the_specimens_are_known(page, find):
+    margins = page.tabs.open("Margins")
+    enter(margins.specified, "C20/25")
+    assert "cubes or from cylinders" in margins.message.text
+    assert find(page) is None
+    margins.specimen.choose("cube")
+    assert page.demands.lines[0].strength.value == 35
+    enter(page.demands.lines[0].strength, "30")
+    assert page.desk.request.specification is None
+    assert margins.specified.text() == ""
+
+
+def test_us_units_are_converted_on_the_way_in(page):
+    page.state.prefer("units", "US")
+    enter(page.demands.lines[0].strength, "4,000")
+    enter(page.tabs.open("Limits").fields["binder", "lowest"], "600")
+    assert page.desk.request.demands[0].strength == pytest.approx(27.58, abs=0.01)
+    assert page.desk.request.limits["binder"].lowest == pytest.approx(356, abs=0.1)
+
+
+def test_what_the_data_leaves_open_is_asked_for(window, make_results, settle, find):
+    table = make_results()
+    table["Replacement (%)"] = (table.pop("Fly ash (kg/m3)") / 5).round()
+    dataset = read_dataset(table)
+    window.state.open(Study(dataset, compare(dataset, models=["linear"])))
+    window.go_to("Design")
+    settle()
+    page = window.page("Design")
+    assert find(page) is None
+    form = page.tabs.view("Materials")
+    assert form.isVisible()
+    assert "whole binder" in page.message.text
+    assert form.fields["Replacement (%)", "co2"].placeholderText() == "needed"
+    form.answers["cement_is_binder"].choose(True)
+    enter(form.fields["Replacement (%)", "gravity"], "2.4")
+    enter(form.fields["Replacement (%)", "co2"], "0.05")
+    assert find(page).factors.loc["Replacement (%)", ["gravity", "co2"]].tolist() == [2.4, 0.05]
