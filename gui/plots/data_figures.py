@@ -69,7 +69,7 @@ def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
         Axis(names=numbers),
         Axis(names=[f"{name}  {n}" for name, n in zip(names, numbers, strict=True)] if step == 1 else numbers),
         marks,
-        note + " The numbers follow the order of the descriptive statistics." * (step > 1),
+        note + " Point at a cell to name it; the order is that of the statistics." * (step > 1),
         Scale("r", -1, 1, diverging=True),
         wide=True,
     )

@@ -41,7 +41,7 @@ class MixForm(QWidget):
 
     def __init__(self, state: State, blank: Blank) -> None:
         super().__init__()
-        self._state, self.blank = state, blank
+        self._state, self.blank, self.fingerprint = state, blank, blank.tested.fingerprint
         self._schema, self._mixer, self._ranges = blank.tested.schema, blank.mixer, blank.tested.ranges
         self._names = labels(self._schema)
         self._typed: set[str] = set()

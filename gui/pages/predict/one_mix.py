@@ -47,8 +47,9 @@ class OneMix(ResultsView):
         self.restart_button = button("Start again", self._restart, "link", help="From a tested mix in the middle.")
         self.early = EarlyResults(state)
         self.early.edited.connect(self._predict)
-        left = panel(column(row(self._origin, STRETCH, self.restart_button), self._area, self.early, grow=self._area))
-        left.layout().addStretch(0)  # type: ignore[union-attr]
+        inputs = column(row(self._origin, STRETCH, self.restart_button), self._area, self.early, grow=self._area)
+        inputs.addStretch(0)
+        left = panel(inputs)
         left.setFixedWidth(410)
 
         self.cards = AnswerCard(), AnswerCard()
@@ -59,13 +60,14 @@ class OneMix(ResultsView):
         self.message, self.small_print = Message(*self.mend_buttons), label(kind="muted", wrap=True)
         for work in (self._blanks, self._answers):
             work.failed.connect(self._fail)
-        self.explain_button = button("Explain", self._explain, help="See what raises and lowers this prediction.")
+        self.explain_button = button("Explain", self._explain, help="What raises and lowers the recipe's strength.")
         self.report_button = button("Add to the report", lambda: add_to_report(self._query()))
         self.plot, self.nearest = Plot(state), Table(state)
         self.nearest.view.activated.connect(lambda: self._show_row(self.nearest.selected_rows()))
-        self._details = panel(column(self.plot, self.nearest))
-        self._details.layout().setStretch(0, 3)  # type: ignore[union-attr]
-        self._details.layout().setStretch(1, 2)  # type: ignore[union-attr]
+        details = column(self.plot, self.nearest)
+        details.setStretch(0, 3)
+        details.setStretch(1, 2)
+        self._details = panel(details)
         actions = row(self.small_print, self.explain_button, self.report_button, grow=self.small_print)
         right = column(row(*self.cards), self.message, actions, self._details, grow=self._details)
         right.addStretch(0)
@@ -82,20 +84,20 @@ class OneMix(ResultsView):
         self.small_print.setText(self._terms.small_print())
         self.early.show_units()
         self.early.setVisible(age_input(tested) is not None)
-        if not self._has_current_form():
+        if (form := self._current_form()) is None:
             self._predict()
             self._blanks.ask(partial(Blank.of, tested))
             return
-        assert self.form
         if (mix := self._to_load) is not None:
             self._to_load = None
             self._start_from(mix, "The recipe alone, with no measured results")
-        self.form.show_ranges()
+        form.show_ranges()
         self._predict()
 
-    def _has_current_form(self) -> bool:
-        is_trained = self.form is not None and self.can_refresh()
-        return is_trained and self.form.blank.tested.fingerprint == self._terms.model.fingerprint  # type: ignore[union-attr]
+    def _current_form(self) -> MixForm | None:
+        """None while it is being built for the data as it stands."""
+        is_current = self.form and self.can_refresh() and self.form.fingerprint == self._terms.model.fingerprint
+        return self.form if is_current else None
 
     def _build_form(self, blank: Blank) -> None:
         """After retraining, the mix stays as long as the inputs are the same."""
@@ -130,7 +132,7 @@ class OneMix(ResultsView):
         return self._terms.query("", mix_rows(self._terms.model, self.form.mix, self.early.results))
 
     def _predict(self) -> None:
-        form = self.form if self._has_current_form() else None
+        form = self._current_form()
         early = self.early.problem if self.early.isVisibleTo(self) else ""
         problem = form and (form.problem or early or self._terms.required.problem)
         for each in (self.explain_button, self.report_button):
