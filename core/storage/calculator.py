@@ -1,6 +1,7 @@
 """A model as a workbook of live formulas, with no macros: type a mix, and read its strength and a range flag."""
 
 import math
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ import pandas as pd
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from mixwright.core.data.links import Link, find_links
 from mixwright.core.data.reading.tables import without_inapplicable
-from mixwright.core.data.recipe import Recipe
+from mixwright.core.data.recipe import Amount, Recipe
 from mixwright.core.data.roles import MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Column
+from mixwright.core.data.units import PERCENT
 from mixwright.core.errors import InputError
 from mixwright.core.models.features import input_values
 from mixwright.core.models.registry import MODELS
@@ -28,6 +31,8 @@ STEPS_PER_COLUMN = 50_000
 INSIDE, OUTSIDE, UNUSABLE = "Inside the tested range", "OUTSIDE the tested range", "No prediction: mend the entries"
 MEND_NUMBER, MEND_SIGN, MEND_AGE = "Type a number", "Type 0 or more", "Type more than 0"
 MEND_CATEGORY, UNKNOWN = "Type one from the list", "Blank: taken as unknown"
+DIFFERS = "A ratio or total DIFFERS from the masses"
+TINY_SHARE = "A share is UNDER 1 %: for 15 %, enter 15"
 NOTES = (
     "The check covers each input and water/binder. Mixwright itself also warns of untested combinations, and gives "
     "an interval.",
@@ -65,17 +70,16 @@ class _Calculator:
 
     def write(self, rmse: float) -> None:
         model, schema = self.model, self.model.schema
-        tested = model.tested
-        central = np.lexsort((np.abs(tested.strength - np.median(tested.strength)), tested.inputs.isna().sum(axis=1)))[
-            0
-        ]
-        start = input_values(schema, model.tested.inputs.iloc[[central]])
+        links = find_links(schema, model.tested.inputs)
+        start = _usual_mix(model, links)
         entries = {
-            column.name: self._input(row, column, start[column.name].item())
+            column.name: self._input(row, column, start[column.name])
             for row, column in enumerate(schema.inputs, FIRST_INPUT_ROW)
         }
         values = without_inapplicable(entries, schema)
-        last_row = FIRST_INPUT_ROW + len(entries)
+        for row, link in enumerate(links, FIRST_INPUT_ROW + len(entries)):
+            self._link(row, link, values)
+        last_row = FIRST_INPUT_ROW + len(entries) + len(links)
         self._water_binder(last_row, Recipe(schema, values).water_binder)
         formula = MODELS[model.key].formula
         assert formula
@@ -104,6 +108,8 @@ class _Calculator:
     def _number_check(self, row: int, column: Column) -> str:
         cell, limits = xl_rowcol_to_cell(row, ENTRY), self.model.ranges.loc[column.name]
         check = self._range_check(row, limits["lowest"], limits["highest"], TOLERANCE, "limit")
+        if column.unit == PERCENT and (column.typical or 0) >= 5:  # a spreadsheet stores a typed "15%" as 0.15
+            check = f'IF(AND({cell}>0,{cell}<1),"{TINY_SHARE}",{check})'
         if column.role is Role.AGE:
             check = f'IF({cell}<=0,"{MEND_AGE}",{check})'
         elif column.role in (*MATERIALS, *PROPORTIONS):
@@ -127,24 +133,36 @@ class _Calculator:
         self.front.data_validation(row, ENTRY, row, ENTRY, {"validate": "list", "source": f"={choices}"})
         return f'IF(SUMPRODUCT(--EXACT({choices},{xl_rowcol_to_cell(row, ENTRY)}&""))>0,"","{MEND_CATEGORY}")'
 
+    def _link(self, row: int, link: Link, values: Mapping[str, Amount]) -> None:
+        """A ratio or total among the inputs is easily left as it was when a mass is changed."""
+        self._worked_out(row, f"{self.model.schema[link.name].label}, from the masses", link(values))
+        address, _ = self._work_out(link.disagrees(values))
+        self._formula(row, CHECK, f'IF(IFERROR({address},FALSE),"{DIFFERS}","")', "", "indented")
+
+    def _worked_out(self, row: int, name: str, amount: Amount) -> None:
+        self._text(row, NAME, name, "limit")
+        address, value = self._work_out(amount)
+        self._formula(row, ENTRY, f'IFERROR({address},"")', value, "ratio")
+
     def _water_binder(self, row: int, ratio: Traced | None) -> None:
         """Each mass can be in range while their ratio, which governs strength, is not."""
         if ratio is None:
             return
         schema = self.model.schema
         tested = pd.Series(Recipe(schema, input_values(schema, self.model.tested.inputs)).water_binder)
-        self._text(row, NAME, "Water/binder, worked out", "limit")
-        address, value = self._work_out(ratio)
-        self._formula(row, ENTRY, f'IFERROR({address},"")', value, "ratio")
+        self._worked_out(row, "Water/binder, worked out", ratio)
         check = self._range_check(row, tested.min(), tested.max(), RATIO_TOLERANCE, "ratio")
         self._formula(row, CHECK, f'IF(ISNUMBER({xl_rowcol_to_cell(row, ENTRY)}),{check},"")', "", "indented")
 
     def _answer(self, strength: Any, last_row: int) -> None:
         checks = xl_range_abs(FIRST_INPUT_ROW, CHECK, last_row, CHECK)
-        unusable, outside = f'SUMPRODUCT(--(LEFT({checks},4)="Type"))>0', f'COUNTIF({checks},"{OUTSIDE}")>0'
+        unusable = f'SUMPRODUCT(--(LEFT({checks},4)="Type"))>0'  # as every mend begins
+        flag = f'"{INSIDE}"'
+        for warning in (DIFFERS, OUTSIDE, TINY_SHARE):
+            flag = f'IF(COUNTIF({checks},"{warning}")>0,"{warning}",{flag})'
         address, value = self._work_out(strength)
         self._formula(STRENGTH_ROW, ENTRY, f'IF({unusable},"",{address})', value, "result")
-        self._formula(FLAG_ROW, ENTRY, f'IF({unusable},"{UNUSABLE}",IF({outside},"{OUTSIDE}","{INSIDE}"))', INSIDE)
+        self._formula(FLAG_ROW, ENTRY, f'IF({unusable},"{UNUSABLE}",{flag})', INSIDE)
         alarm = {"type": "cell", "criteria": "!=", "value": f'"{INSIDE}"', "format": self.styles["alarm"]}
         self.front.conditional_format(FLAG_ROW, ENTRY, FLAG_ROW, ENTRY, alarm)
         self.front.conditional_format(checks, alarm)
@@ -174,7 +192,7 @@ class _Calculator:
         for row, note in enumerate(NOTES, last_row + 2):
             self._text(row, NAME, note, "limit")
         longest = max(len(column.label) for column in model.schema.inputs)
-        for place, width in enumerate((min(max(longest + 2, 30), 60), 16, 12, 15, 15, 28)):
+        for place, width in enumerate((min(max(longest + 2, 30), 60), 16, 12, 15, 15, 38)):
             self.front.set_column(place, place, width)
         self.front.hide_gridlines(2)
         self.front.fit_to_pages(1, 0)
@@ -190,6 +208,15 @@ class _Calculator:
 
     def _formula(self, row: int, place: int, formula: str, value: Any, style: str = "") -> None:
         self.front.write_formula(row, place, f"={formula}", self.styles.get(style), _shown(value))
+
+
+def _usual_mix(model: Model, links: Sequence[Link]) -> dict[str, Any]:
+    """To start from: the tested row of middling strength among the complete and consistent ones."""
+    tested = model.tested
+    values = input_values(model.schema, tested.inputs)
+    flaws = tested.inputs.isna().sum(axis=1) + sum(link.disagrees(values) for link in links)
+    row = np.lexsort((np.abs(tested.strength - np.median(tested.strength)), flaws))[0]
+    return {name: column.item(row) for name, column in values.items()}
 
 
 def _put(sheet: Any, row: int, column: int, content: Any, style: Any = None) -> None:

@@ -38,6 +38,7 @@ TEMPLATES: dict[Callable[..., Any], str] = {
     np.isnan: "NOT(ISNUMBER({}))",
     np.where: "IF({},{},{})",
 }
+NEUTRAL: dict[Callable[..., Any], float] = {np.add: 0, np.subtract: 0, np.multiply: 1, np.divide: 1}
 # Excel allows a formula 8,192 characters and 64 levels. A longer term gets a cell, and no term has more parts.
 LONGEST_INLINE, DEEPEST_INLINE, MOST_PARTS = 300, 20, 20
 SMALLEST = 1e-300  # Excel refuses the subnormal numbers
@@ -133,7 +134,7 @@ def _apply(operation: Callable[..., Any], *parts: Any) -> Any:
         return 0.0
     if operation is np.power and parts[1] == 0:  # Excel has no 0^0
         return 1.0
-    if parts[-1] == {np.add: 0, np.subtract: 0, np.multiply: 1, np.divide: 1}.get(operation, math.nan):
+    if parts[-1] == NEUTRAL.get(operation, math.nan):
         return parts[0]
     if operation is np.equal and isinstance(parts[1], str):  # Excel's "=" ignores letter case
         return Term("EXACT({},{})", parts, value_of(parts[0]) == parts[1])

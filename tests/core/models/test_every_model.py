@@ -1,6 +1,7 @@
 """What every entry of the registry must do."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -87,3 +88,11 @@ def test_fuzzy_gmdh_leads_paper_a_on_the_example(examples_of):
     errors = {key: held_out_rmse(key, examples, {}) for key in ("fuzzy-gmdh-hoa", "gmdh", "anfis", "elm")}
     assert errors["fuzzy-gmdh-hoa"] == min(errors.values()) < 6.0
     assert max(errors.values()) < 7.5
+
+
+def test_the_manuals_example_of_a_new_model_works(examples_of, make_results, monkeypatch):
+    page = (Path(__file__).parents[3] / "docs" / "adding-a-model.md").read_text(encoding="utf-8")
+    module = {"__name__": __name__}
+    exec(page.split("```python")[1].split("```")[0], module)
+    monkeypatch.setitem(MODELS, "ridge", module["SPEC"])
+    assert held_out_rmse("ridge", examples_of(make_results())) < 4

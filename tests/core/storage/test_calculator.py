@@ -71,11 +71,19 @@ def predicted(sheet, model):
     return model.predict(pd.DataFrame([mix]))["predicted"].item()
 
 
+def recalculate(paths):
+    if not (office := shutil.which("soffice")):
+        pytest.skip("LibreOffice is not installed")
+    out = paths[0].parent / "out"
+    profile = f"-env:UserInstallation={(out / 'profile').as_uri()}"
+    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", out, *paths]
+    subprocess.run(command, check=True, capture_output=True, timeout=300)
+    return [openpyxl.load_workbook(out / path.name, data_only=True)["Calculator"] for path in paths]
+
+
 @pytest.fixture(scope="module")
 def recalculated(models, folder):
     """The front sheet of each calculator after typing each mix. Saving with openpyxl drops the stored values."""
-    if not (office := shutil.which("soffice")):
-        pytest.skip("LibreOffice is not installed")
     edited = {}
     for case, model in models.items():
         book = openpyxl.load_workbook(folder / f"{case}.xlsx")
@@ -87,13 +95,7 @@ def recalculated(models, folder):
                 cells[name].data_type = "s" if isinstance(value, str) else "n"
             edited[case, mix] = folder / f"{case} {mix}.xlsx"
             book.save(edited[case, mix])
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    command = [office, profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out", *edited.values()]
-    subprocess.run(command, check=True, capture_output=True, timeout=300)
-    return {
-        key: openpyxl.load_workbook(folder / "out" / path.name, data_only=True)["Calculator"]
-        for key, path in edited.items()
-    }
+    return dict(zip(edited, recalculate(list(edited.values())), strict=True))
 
 
 def test_the_promised_models_have_a_formula():
@@ -133,7 +135,7 @@ def test_a_bad_entry_gives_no_number(mix, recalculated):
 def test_formulas_keep_to_what_every_excel_accepts(case, folder):
     book = openpyxl.load_workbook(folder / f"{case}.xlsx")
     formulas = [cell.value for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
-    classic = "IF IFERROR NOT OR ISNUMBER ISBLANK EXACT LEFT COUNTIF SUMPRODUCT MAX MIN ABS EXP LN SQRT TANH"
+    classic = "IF IFERROR NOT AND OR ISNUMBER ISBLANK EXACT LEFT COUNTIF SUMPRODUCT MAX MIN ABS EXP LN SQRT TANH"
     assert set(re.findall(r"([A-Z_.]+)\(", " ".join(formulas))) <= set(classic.split())
     assert max(map(len, formulas)) < 8192
     assert not any("CEM" in formula for formula in formulas)
@@ -156,3 +158,23 @@ def test_a_model_without_a_formula_is_refused(make_results, tmp_path):
     with pytest.raises(InputError, match="cannot be written as formulas"):
         write_calculator(tmp_path / "knn.xlsx", model, 5.0)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_stale_ratio_and_a_percentage_typed_as_a_fraction_are_flagged(make_results, tmp_path):
+    table = make_results(mixes=12)
+    table["W/C"] = (table["Water (kg/m3)"] / table["Cement (kg/m3)"]).round(2)
+    table["Glass powder replacement (%)"] = np.repeat([0, 10, 20], 12)
+    model = train(read_dataset(table), "linear", calibrate=False)
+    write_calculator(tmp_path / "calculator.xlsx", model, 5.0)
+    slips = {
+        "stale.xlsx": {"Water (kg/m3)": 180, "Cement (kg/m3)": 360, "W/C": 0.56},
+        "fraction.xlsx": {"Glass powder replacement (%)": 0.15},
+    }
+    for file, changes in slips.items():
+        book = openpyxl.load_workbook(tmp_path / "calculator.xlsx")
+        for name, value in changes.items():
+            entry_cells(book["Calculator"], model)[name].value = value
+        book.save(tmp_path / file)
+    stale, fraction = recalculate([tmp_path / file for file in slips])
+    assert (stale[FLAG].value, fraction[FLAG].value) == (calculator.DIFFERS, calculator.TINY_SHARE)
+    assert ("W/C, from the masses", 0.5) in [row[:2] for row in stale.values]
