@@ -20,6 +20,7 @@ from mixwright.core.training.tested import Tested
 
 PRIOR_WEIGHTS = (1.0, 0.0, 0.0)  # of the `terms`: the model's own gain, until the results say otherwise
 PRIOR_MIXES = 10  # how much evidence the prior weights count for
+UNHEARD_OF = 1.5  # times the worst held-out shortfall
 MOST_PAIRS = 3000
 MOST_AGES = 8  # of one load
 TREES = 64
@@ -72,7 +73,7 @@ class Gain:
     forest: Arrays = field(default_factory=dict)  # empty where there are no trees
     later: Calibration | None = None  # of forecasts for ages after the result
     earlier: Calibration | None = None
-    worst_surprise: float = -1.0  # √MPa: no held-out result lay further below its prediction
+    least_surprise: float = -1.5  # √MPa: no held-out result came near lying so far below its prediction
 
     def forecast(self, steps: Steps, schema: Schema, table: pd.DataFrame) -> np.ndarray:
         strength = _line(steps, self.weights)
@@ -80,7 +81,7 @@ class Gain:
             clues = _clues(steps[forward], strength[forward], feature_matrix(self.forest, schema, table))
             strength[forward] = _corrected(steps[forward], strength[forward], sum_trees(self.forest, clues))
         # Nothing was learnt about a result that is weaker still, such as a misbatched load's. It gains in proportion.
-        weakest = np.maximum(np.sqrt(steps.known_predicted) + self.worst_surprise, 0) ** 2
+        weakest = np.maximum(np.sqrt(steps.known_predicted) + self.least_surprise, 0) ** 2
         share = np.minimum((steps.known + 1) / (weakest + 1), 1)
         return np.where(steps.is_forward, steps.known + (strength - steps.known) * share, strength)
 
@@ -125,7 +126,7 @@ def learn_line(lessons: Lessons) -> Gain:
         return Gain()
     weights = _fit_weights(ahead, used=(True, True, True))
     later, earlier = (side.calibrate(_line(side.steps, weights)) for side in (ahead, back))
-    return Gain(weights, {}, later, earlier, float(ahead.steps.surprise.min()))
+    return Gain(weights, {}, later, earlier, UNHEARD_OF * float(ahead.steps.surprise.min()))
 
 
 def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
