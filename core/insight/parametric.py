@@ -42,8 +42,8 @@ def map_inputs(
     model: Model, start: pd.DataFrame, names: tuple[str, str], age: float | None = None, substitute: bool = True
 ) -> Sweep:
     """Two numeric inputs over their tested ranges. A pair of values that no mix can have gets no strength."""
-    if names[0] == names[1]:
-        raise InputError("Choose two different inputs.")
+    if len(set(names) - {None}) < 2:
+        raise InputError("A map needs two different inputs that are numbers and vary.")
     if age is not None and (age_name := age_input(model.tested)):
         start = start.assign(**{age_name: float(age)})
     return _sweep(model, start, {name: tested_values(model.tested, name, MAP_STEPS) for name in names}, substitute)

@@ -154,7 +154,7 @@ def final_settings(subject: Subject) -> Sheets:
     yield {"All models": [tuning.final_settings(subject.results, keys)]}
     for model in map(subject.study.model, keys):
         if len(model.tuning):
-            grid = tuning.trials_listing(model.key, model.tuning, "grid")
+            grid = tuning.trials_listing(model.key, model.tuning.sort_values("rmse", kind="stable"), "grid")
             yield {model.title: [tuning.grid_points(model), grid]}
 
 

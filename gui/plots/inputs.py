@@ -1,6 +1,7 @@
 """How figures and tables name an input, its values and a mix."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ from mixwright.core.data.roles import Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.units import FRACTION
 from mixwright.gui.plots import data_figures
-from mixwright.gui.plots.chart import Axis
+from mixwright.gui.plots.chart import Axis, Chart
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
+MOST_CATEGORIES = 12
 SERIES_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D5A", "#7570B3")
 
 
@@ -26,6 +28,15 @@ def input_axis(column: Column, values: np.ndarray) -> Axis:
     if column.categories is not None:
         return Axis(column.label, names=[str(value) for value in values])
     return Axis(column.label, input_unit(column.unit), log=column.role is Role.AGE and bool((values > 0).all()))
+
+
+def names_down(chart: Chart) -> Chart:
+    """The chart on its side if its x axis holds categories, whose names have room only one above another."""
+    if chart.x.names is None:
+        return chart
+    swaps = {"x": "y", "y": "x", "x2": "y2", "y2": "x2"}
+    marks = [replace(m, **{new: getattr(m, old) for new, old in swaps.items() if hasattr(m, old)}) for m in chart.marks]
+    return replace(chart, x=chart.y, y=chart.x, marks=marks)
 
 
 def value_text(column: Column, value: Any, units: Units) -> str:

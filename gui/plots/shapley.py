@@ -9,7 +9,7 @@ from mixwright.core.data.schema import Schema
 from mixwright.core.insight.shapley import Shapley
 from mixwright.core.study import Study
 from mixwright.gui.plots.chart import Axis, Bars, Chart, Line, Mark, Points, Scale, Segments, Texts, bars
-from mixwright.gui.plots.inputs import input_axis, labels, value_text
+from mixwright.gui.plots.inputs import MOST_CATEGORIES, input_axis, labels, names_down, value_text
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
@@ -60,23 +60,20 @@ def effects_listing(schema: Schema, shapley: Shapley) -> Listing:
 
 
 def dependence(study: Study, shapley: Shapley, name: str, units: Units) -> Chart:
-    column, cells = study.dataset.schema[name], shapley.rows[name]
-    kinds, x = cells.dropna().to_numpy(), cells
+    column, cells, predicted = study.dataset.schema[name], shapley.rows[name], shapley.predicted
+    axis, places, left_out = input_axis(column, cells.dropna().to_numpy()), cells.to_numpy(), "in which it is blank"
     if column.categories is not None:
-        codes, kinds = pd.factorize(cells.fillna("blank"), sort=True)
-        x = codes + np.linspace(-0.2, 0.2, len(codes))
-    predicted = shapley.predicted
-    points = Points(
-        x,
-        shapley.values[name],
-        shade=(predicted - predicted.min()) / (np.ptp(predicted) or 1),
-        describe=_namer(study, shapley, name, units),
-    )
+        kinds = cells.fillna("blank").value_counts().index[:MOST_CATEGORIES]
+        codes = kinds.get_indexer(cells.fillna("blank"))
+        places = np.where(codes < 0, np.nan, codes + np.linspace(-0.2, 0.2, len(codes)))
+        axis, left_out = input_axis(column, kinds), "of rarer kinds"
     note = "Scatter at one value shows that its effect depends on the other inputs."
-    if blanks := int(pd.isna(x).sum()):
-        note += f" {blanks:,} results in which it is blank are not drawn."
+    if count := int(pd.isna(places).sum()):
+        note += f" {count:,} results {left_out} are not drawn."
     scale = Scale("Predicted strength", predicted.min(), max(predicted.max(), predicted.min() + 0.1), "MPa")
-    return Chart(f"The effect of {column.label}", input_axis(column, kinds), EFFECT, [points], note, scale)
+    shade = (predicted - scale.low) / (scale.high - scale.low)
+    points = Points(places, shapley.values[name], shade=shade, describe=_namer(study, shapley, name, units))
+    return names_down(Chart(f"The effect of {column.label}", axis, EFFECT, [points], note, scale))
 
 
 def waterfall(schema: Schema, shapley: Shapley, title: str, units: Units, is_untested: bool) -> Chart:

@@ -12,14 +12,13 @@ from mixwright.core.insight.reference import age_input
 from mixwright.core.models.registry import MODELS
 from mixwright.core.training.model import Model
 from mixwright.gui.plots.chart import Axis, Band, Chart, Field, Line, Mark, Points, Scale, Segments, bars
-from mixwright.gui.plots.inputs import SERIES_COLOURS, input_axis, labels, value_text
+from mixwright.gui.plots.inputs import MOST_CATEGORIES, SERIES_COLOURS, input_axis, labels, names_down, value_text
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
 STRENGTH = Axis("Predicted strength", "MPa")
 UNTESTED = "Unlike any tested mix"
 MOST_INPUTS = 20
-MOST_CATEGORIES = 12
 MOST_DESCRIBED = 12
 
 
@@ -35,19 +34,20 @@ def curves(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
         if column.categories is None:
             marks += _curve(values, results, colour, title)
         else:
-            marks += _whiskers(results[:MOST_CATEGORIES], 0.12 * (nth - (len(firsts) - 1) / 2), colour, title)
-    marks.sort(key=lambda mark: (not isinstance(mark, Band), mark.name != UNTESTED))
+            shift = min(0.15, 0.7 / len(firsts)) * (nth - (len(firsts) - 1) / 2)
+            marks += _whiskers(results[:MOST_CATEGORIES], shift, colour, title)
+    marks.sort(key=lambda mark: (not isinstance(mark, Band), mark.name == UNTESTED))
     note = f"{model.title}, from {origin}. {sweep.rule} "
     if column.categories is None and pd.notna(start := sweep.start[name].iloc[0]):
         shown = sweep.results[["predicted", "lower", "upper"]].to_numpy()
         ends = np.nanmin(shown), np.nanmax(shown)
         marks.append(Segments(start, ends[0], start, ends[1], colour="ink", width=1, name="Starting mix"))
-    elif len(values) > MOST_CATEGORIES:
+    elif column.categories is not None and len(values) > MOST_CATEGORIES:
         note += f"These are the {MOST_CATEGORIES} commonest of {len(values)} categories. "
     has_interval = sweep.results["lower"].notna().any()
     note += "Each prediction is drawn with its 90 % interval." if has_interval else model.interval_note
     x = input_axis(column, values if column.categories is None else values[:MOST_CATEGORIES])
-    return Chart(f"Strength against {column.label}", x, STRENGTH, marks, note)
+    return names_down(Chart(f"Strength{_at_age(model, sweep, units)} against {column.label}", x, STRENGTH, marks, note))
 
 
 def _curve(values: np.ndarray, results: pd.DataFrame, colour: str, title: str) -> Iterator[Mark]:
@@ -92,24 +92,26 @@ def contour_map(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
         Points(start[0], start[1], colour="#000000", size=10),
     ]
     low, high = np.nanmin(predicted), np.nanmax(predicted)
-    age = age_input(model.tested)
-    at = (
-        f" at {value_text(model.schema[age], sweep.start[age].iloc[0], units)}"
-        if age and age not in sweep.names
-        else ""
-    )
     note = (
         f"{model.title}, from {origin}, marked by the dot. {sweep.rule} "
         f"Grey, {100 * outside.mean():.0f} % of the map, is unlike any tested mix. Point at the map to see a mix."
     )
     return Chart(
-        f"Strength{at} against {columns[0].label} and {columns[1].label}",
+        f"Strength{_at_age(model, sweep, units)} against {columns[0].label} and {columns[1].label}",
         input_axis(columns[0], x),
         input_axis(columns[1], y),
         marks,
         note,
         Scale(STRENGTH.label, low, max(high, low + 0.1), "MPa"),
     )
+
+
+def _at_age(model: Model, sweep: Sweep, units: Units) -> str:
+    """For a title, where all the mixes have one age."""
+    age = age_input(model.tested)
+    if age is None or sweep.mixes[age].nunique() != 1:
+        return ""
+    return f" at {value_text(model.schema[age], sweep.mixes[age].iloc[0], units)}"
 
 
 def importance_bars(model: Model, importance: pd.DataFrame) -> Chart:

@@ -28,7 +28,7 @@ def trials_listing(key: str, trials: pd.DataFrame, title: str) -> Listing:
         f"{MODELS[key].title}: {title}",
         frame,
         dict.fromkeys(ERRORS.values(), "MPa"),
-        note="The lowest error on new mixes is marked.",
+        note="The lowest error on new mixes is marked. As the best of many tries, it is a little lucky.",
         tone=lambda row, _: "good" if row == best else "",
     )
 
@@ -36,7 +36,7 @@ def trials_listing(key: str, trials: pd.DataFrame, title: str) -> Listing:
 def sweep_lines(key: str, trials: pd.DataFrame) -> Chart:
     name = trials.columns[0]
     marks: list[Mark] = []
-    for (error, title), colour in zip(ERRORS.items(), ("muted", MODELS[key].colour), strict=True):
+    for (error, title), colour in zip(ERRORS.items(), ("ink", MODELS[key].colour), strict=True):
         marks += [
             Line(trials[name], trials[error], colour=colour),
             Points(trials[name], trials[error], colour=colour, name=title, size=8),
@@ -116,7 +116,8 @@ def final_settings(comparison: Comparison, keys: Sequence[str]) -> Listing:
     for key in keys:
         model, given = comparison.models[key], comparison.settings.get(key, {})
         for name, value in model.settings.items():
-            how = "Given" if name in given else "Tuned" if name in model.tuning else "Default"
+            tried = model.tuning[name].nunique() if name in model.tuning else 0
+            how = "Given" if name in given else "Tuned" if tried > 1 else "Fixed"
             rows.append((model.title, _setting_title(key, name), _spelt(value), how))
     frame = pd.DataFrame(rows, columns=["Model", "Setting", "Value", "How it was set"])
     return Listing("Final hyperparameters", frame, note="Those of the final models, which were fitted to all rows.")

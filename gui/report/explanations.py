@@ -12,6 +12,7 @@ from mixwright.core.progress import Event, Progress, Step, ignore
 from mixwright.core.study import Study
 from mixwright.gui.plots import analyses
 from mixwright.gui.plots.analyses import CENTRAL, Analysis, Exhibit, Sheets, Subject
+from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.papers import GLASS, PAPERS, RECYCLED
 from mixwright.gui.units import Units
 
@@ -58,7 +59,8 @@ def _finished(analysis: Analysis, subject: Subject) -> Iterable[Exhibit]:
     with suppress(InputError):
         for some in analysis(subject):
             sheets |= some
-    return dict.fromkeys(exhibit for sheet in sheets.values() for exhibit in sheet)
+    exhibits = dict.fromkeys(exhibit for sheet in sheets.values() for exhibit in sheet)
+    return sorted(exhibits, key=lambda exhibit: isinstance(exhibit, Listing))  # figures together, two to a line
 
 
 def _main_effects(subject: Subject, key: str = "") -> Sheets:

@@ -119,7 +119,7 @@ def test_curves_follow_the_ticked_ages_and_grey_out_untested_mixes(trained, show
     trained.state.page_wanted.emit("Explain", (study.results.best, too_wet))
     show("Change one input").start.choose("own")
     settle()
-    grey, coloured = marks(view, Line)
+    coloured, grey = marks(view, Line)
     assert grey.name == UNTESTED and np.isfinite(grey.y).all() and np.isnan(coloured.y).all()
 
 
@@ -174,7 +174,7 @@ def test_categories_blanks_and_a_single_age_work_in_every_view(window, show, set
     view = show("Change one input")
     view.input.choose("Cement type")
     settle()
-    assert set(view.sheet.exhibits[0].x.names) == {"<b>CEM I</b>", "CEM III"}
+    assert set(view.sheet.exhibits[0].y.names) == {"<b>CEM I</b>", "CEM III"}
     research = show("Research")
     for title in set(research.offered()) - {"Repeated splits"}:
         research.open(title)

@@ -12,6 +12,7 @@ from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.widgets.table import Table
 
 SIDE_BY_SIDE = 5  # columns; a wider table goes under its plot
+ROOM = {2: 4, 3: 7, 4: 10}  # a table's by its columns, where a plot has 10
 
 
 class Sheet(QWidget):
@@ -34,7 +35,7 @@ class Sheet(QWidget):
             if widget not in wanted:
                 widget.hide()
         for widget, exhibit, width in zip(wanted, exhibits, widths, strict=True):
-            self._box.setStretchFactor(widget, 10 if width is None else 3 * width - 2)
+            self._box.setStretchFactor(widget, 10 if width is None else ROOM.get(width, 16))
             if self._drawn.get(widget) != (exhibit, self._state.theme):
                 self._drawn[widget] = exhibit, self._state.theme
                 widget.display(exhibit)  # type: ignore[arg-type]
