@@ -106,5 +106,7 @@ def _fingerprint(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> str:
         if column.is_input or column.role in (Role.STRENGTH, Role.CAST_DATE, *LABELS):
             values = table[column.name]
             digest.update(f"{column.name, column.role.value, column.is_input, column.unit, column.describes}".encode())
-            digest.update("\0".join(values.fillna("")).encode() if column.holds_text else values.to_numpy().tobytes())
+            digest.update(
+                "\0".join(values.fillna("").tolist()).encode() if column.holds_text else values.to_numpy().tobytes()
+            )
     return digest.hexdigest()

@@ -10,7 +10,7 @@ import pandas as pd
 from mixwright.core.data.findings import MOST_CELLS, Check, per_row
 from mixwright.core.data.mixes import near_copies, number_rows
 from mixwright.core.data.origins import Origins
-from mixwright.core.data.reading.meaning import meaning
+from mixwright.core.data.reading.meaning import ACTIVATORS, meaning
 from mixwright.core.data.reading.strengths import holds_classes
 from mixwright.core.data.recipe import Recipe, total
 from mixwright.core.data.roles import ADMIXTURES, AGGREGATES, CONDITIONS, MATERIALS, PROPORTIONS, Role
@@ -78,7 +78,7 @@ class Checker:
             return []
         low, high = LIKELY_WATER_BINDER
         # An activator solution brings water of its own.
-        is_activated = any(meaning(c.header).has("hydroxide", "silicate", "activator") for c in self.schema.inputs)
+        is_activated = any(meaning(c.header).has(*ACTIVATORS) for c in self.schema.inputs)
         odd = (ratio > high) | ((ratio < low) & (not is_activated))
         return self._recipes("water-binder", odd, lambda row: f"a water/binder ratio of {ratio[row]:.3g} is unlikely.")
 

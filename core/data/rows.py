@@ -78,10 +78,7 @@ def rows_of(reading: Reading, schema: Schema, name: str, path: str, frame: pd.Da
     if schema.target in columns:
         columns[schema.target] = np.where(reading.results.highest > HIGHEST_STRENGTH, np.nan, columns[schema.target])
 
-    original = _own_cells(reading) if frame is None else frame
-    if count != len(original) or frame is None:
-        original = original.iloc[reading.results.index]
-        original = original.reset_index(drop=True) if frame is None else original
+    original = _own_cells(reading) if frame is None else frame.iloc[reading.results.index]
     from_headers = [c.name for c in schema.inputs_with(Role.AGE, Role.SPECIMEN) if reading.draft(c) is None]
     if added := {name: columns[name] for name in from_headers if name not in original}:
         original = original.assign(**added)
@@ -91,10 +88,10 @@ def rows_of(reading: Reading, schema: Schema, name: str, path: str, frame: pd.Da
 def _own_cells(reading: Reading) -> pd.DataFrame:
     """The rows of data as the file has them, but with numbers as numbers, also from delimited text."""
     layout = reading.layout
-    cells = layout.sheet.cells[layout.rows]
+    cells = layout.sheet.cells[reading.rows]
     for draft in reading.drafts:
-        own = layout.columns[draft.position]
-        if draft.role not in (*LABELS, *DATES, Role.CATEGORY) and own.is_numeric:
+        own = layout.columns[draft.position][reading.results.index]
+        if draft.role not in (*LABELS, *DATES, Role.CATEGORY) and draft.cells.is_numeric:
             plain = (own.kind == Kind.NUMBER) & ~(own.unit.astype(bool) | own.loose | own.is_range)
             if draft.role is Role.REFERENCE:  # "007" is a name
                 plain &= own.texts == np.strings.mod("%.15g", own.number)

@@ -22,7 +22,11 @@ class Workbook:
         rows: dict[int, dict[int, Any]] = {}
         merges: list[grid.Merge] = []
         number = 0
-        with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("content.xml") as content:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            xml = archive.read("content.xml")
+        if xml.count(b"</table:table-row>") > limits.MOST_ROWS:
+            raise limits.too_many_results()
+        with io.BytesIO(xml) as content:
             for _, element in iterparse(content):
                 if element.tag == TABLE + "table-row":
                     repeats = _count(element, "rows-repeated")

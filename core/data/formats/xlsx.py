@@ -8,6 +8,7 @@ import io
 import posixpath
 import re
 import zipfile
+from itertools import islice
 from xml.etree import ElementTree
 
 import numpy as np
@@ -98,23 +99,21 @@ def _without_prefixes(xml: bytes) -> bytes:
 
 
 def _without_strays(xml: bytes) -> tuple[bytes, tuple[str, ...]]:
-    starts, rows = [], []
-    for row in FILLED_ROW.finditer(xml):
-        starts.append(row.start())
-        rows.append(int(row[1]) - 1)
-        if len(rows) > limits.MOST_ROWS:
-            raise limits.too_many_results()
-    filled = np.array(rows, dtype=int)
+    filled = np.array(FILLED_ROW.findall(xml), dtype=bytes).astype(int) - 1
+    if len(filled) > limits.MOST_ROWS:
+        raise limits.too_many_results()
     height = grid.end_of_table(filled)
-    if (strays := np.flatnonzero(filled >= height)).size:
-        xml = xml[: starts[strays[0]]] + xml[xml.rindex(b"</sheetData>") :]
+    if (strays := filled[filled >= height]).size:
+        first = next(islice(FILLED_ROW.finditer(xml), len(filled) - len(strays), None))
+        xml = xml[: first.start()] + xml[xml.rindex(b"</sheetData>") :]
 
-    far = {letters: column_number(letters.decode()) for letters in {cell[1] for cell in FAR_CELL.finditer(xml)}}
-    width = grid.end_of_columns([25, *far.values()])
+    for piece in (xml[: 2**21], xml):  # a sheet that is too wide mostly shows it in its first rows
+        far = {letters: column_number(letters.decode()) for letters in {cell[1] for cell in FAR_CELL.finditer(piece)}}
+        width = grid.end_of_columns([25, *far.values()])
     limits.check_shape(height, width)
     if beyond := [letters for letters, column in far.items() if column >= width]:
         xml = re.sub(rb'(?s)<c r="(?:%s)\d+"[^>]*(?<!/)>.*?</c>' % b"|".join(beyond), b"", xml)
-    return xml, grid.stray_notes(filled[strays], (far[letters] for letters in beyond))
+    return xml, grid.stray_notes(strays, (far[letters] for letters in beyond))
 
 
 def _showing_percentages(xml: bytes, styles: list[bytes]) -> bytes:

@@ -31,15 +31,16 @@ def data_rows(
             is_open[skipped] = False
 
     repeats = _repeats(sheet, header, columns)
+    totals = _labelled_totals(list(columns.values()), kinds, has_numbers & ~repeats)
     wordy = ((kinds == Kind.TEXT) & numeric).sum(axis=1) > 1
     if (start := _next_table(sheet, header, rows[wordy & ~has_numbers & ~repeats])) is not None:
         roles = {meaning(spelling(cell)).role for cell in sheet.cells[start]}
         holds_results = Role.STRENGTH in roles and len(roles.intersection(CENTRAL_ROLES)) > 1
-        if may_ask and holds_results and has_numbers[rows > start].any():
+        if may_ask and holds_results and (has_numbers & ~totals)[rows > start].any():
             raise which_header("The sheet holds more than one table.", sheet, [header.row, start])
         skip(rows >= start, "another table")
     skip(repeats, "a repeated header")
-    skip(_labelled_totals(list(columns.values()), kinds, has_numbers & is_open), "totals")
+    skip(totals, "totals")
     skip(~has_numbers, "text without numbers")
     if is_open.sum() > 3 and _last_sums_up([cells.number[is_open] for cells in columns.values()]):
         skip(rows == rows[is_open][-1], "the sum or mean of the rows above")

@@ -114,9 +114,11 @@ class Cells:
 
 def spelling(value: Any) -> str:
     """A cell as one line of text: 7.0 is "7"."""
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return "" if value is None else " ".join(str(value).removesuffix(" 00:00:00").split())
+    if isinstance(value, str):
+        return " ".join(value.split())
+    return (
+        f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value).removesuffix(" 00:00:00")
+    )
 
 
 def scan(raw: np.ndarray) -> Cells:

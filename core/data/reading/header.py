@@ -7,13 +7,15 @@ import numpy as np
 
 from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.cells import Kind, content, spelling
-from mixwright.core.data.reading.meaning import meaning
+from mixwright.core.data.reading.meaning import Meaning, meaning
 from mixwright.core.data.reading.vocabulary import squashed, unit_named
-from mixwright.core.data.roles import ADDITIONS, INPUTS_BY_DEFAULT, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.roles import INPUTS_BY_DEFAULT, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.sheet import Sheet, quoted
+from mixwright.core.data.units import DAYS
 
 ROWS_SEARCHED = 60  # filled ones
 LONGEST_NAME = 120
+LONGEST_GROUP = 60  # a longer text is a sentence, of which only the unit is trusted
 CENTRAL_ROLES = (*MATERIALS, *PROPORTIONS, Role.AGE, Role.STRENGTH)
 RESULTS = (Role.STRENGTH, Role.OTHER_RESULT, Role.REPLICATE)
 
@@ -29,10 +31,10 @@ class Header:
 def weight(row: np.ndarray) -> float:
     """How much a row looks like a header: its distinct names, those of concrete above all, less its numbers."""
     texts = dict.fromkeys(spelling(cell) for cell in row if isinstance(cell, str) and len(cell) <= LONGEST_NAME)
-    names = [text for text in texts if content(text).kind is Kind.TEXT or meaning(text).age is not None]
+    names = [text for text in texts if content(text).kind is Kind.TEXT or meaning(text).has("aged", "sized")]
     roles = [meaning(name).role for name in names if not unit_named(name)]
     known = sum(1 if role in CENTRAL_ROLES else 0.5 if role else 0.2 for role in roles)
-    return known - 0.3 * (sum(content(cell).kind is Kind.NUMBER for cell in row) - sum(_is_number(n) for n in names))
+    return known - 0.3 * sum(_is_number(spelling(cell)) for cell in row)
 
 
 def candidates(sheet: Sheet, filled_rows: np.ndarray, numbers_per_row: np.ndarray) -> list[int]:
@@ -64,8 +66,10 @@ def read_header(sheet: Sheet, row: int) -> Header:
         bottom += 1
 
     levels = [_texts(sheet, level) for level in range(top, bottom + 1)]
-    for at in range(len(levels) - 1):
-        levels[at] = _spread(sheet, top + at, levels[at], levels[at + 1 :])
+    starts: set[int] = set()
+    for at, texts in enumerate(levels[:-1]):
+        starts |= {position for position, text in enumerate(texts) if text and text not in texts[:position][-1:]}
+        levels[at] = _spread(sheet, top + at, texts, levels[at + 1 :], starts)
     pieces = [[piece for piece in dict.fromkeys(column) if piece] for column in zip(*levels, strict=True)]
     own = Counter(_last_name(column) for column in pieces)
     return Header(row, top, bottom, [_name(column, own[_last_name(column)] > 1) for column in pieces])
@@ -79,7 +83,8 @@ def _texts(sheet: Sheet, row: int) -> list[str]:
 
 
 def _is_number(text: str) -> bool:
-    return content(text).kind is Kind.NUMBER
+    """Not "28 d" or "20 mm", which may as well be names."""
+    return content(text).kind is Kind.NUMBER and not meaning(text).has("aged", "sized")
 
 
 def _is_unit(text: str) -> bool:
@@ -105,21 +110,22 @@ def _continues(sheet: Sheet, row: int, main: int) -> bool:
     under_wide, group = [], ""
     for position, text in enumerate(texts):
         group = above[position] or group
-        is_wide = is_carried[position] or (any(is_carried[position + 1 : position + 2]) and texts[position + 1])
+        is_wide = any(is_carried[position : position + 2])
         if _is_number(text) and not (is_wide and meaning(group).role in (*RESULTS, Role.AGE)):
             return False
         under_wide += [text] if is_wide and text else []
     return any(_is_unit(text) for text in texts if text) or len(set(under_wide)) > 1
 
 
-def _spread(sheet: Sheet, row: int, texts: list[str], below: list[list[str]]) -> list[str]:
-    """Carries a group's name to the right, where no merged cell shows how far it reaches."""
+def _spread(sheet: Sheet, row: int, texts: list[str], below: list[list[str]], starts: set[int]) -> list[str]:
+    """Carries a group's name right, up to the start of the next group, where no merged cell shows its reach."""
     if any(top <= row <= bottom and right > left for top, left, bottom, right in sheet.merges):
         return texts
     spread, group = [], ""
-    for text, *lower in zip(texts, *below, strict=True):
+    for position, (text, *lower) in enumerate(zip(texts, *below, strict=True)):
         under = next((piece for piece in lower if piece), "")
-        group = (text if under else "") if text else group if under and _belongs(under, group) else ""
+        if position in starts or not under or not _belongs(under, group):
+            group = text if under else ""
         spread.append(text or group)
     return spread
 
@@ -141,28 +147,31 @@ def _name(pieces: list[str], is_repeated: bool) -> str:
         return "".join(pieces)
     *groups, name = [piece for piece in pieces if not _is_unit(piece)] or pieces[:1]
     unit = next((piece.strip("()[] ") for piece in reversed(pieces) if _is_unit(piece) and piece != name), "")
+    if _is_number(name) and unit_named(unit) == DAYS:
+        name, unit = f"{name} d", ""
     for group in reversed(groups):
-        above, own = meaning(group), meaning(name)
-        if len(group) > 60:  # a sentence, of which only the unit can be trusted
-            unit = unit or (above.unit if above.has("stress", "mass") else "")
-            continue
-        if _is_number(name) and not content(name).unit and above.has("time", "age"):
+        above = meaning(group)
+        if _is_number(name) and above.has("time", "age"):  # 7 and 28 under "Age (days)"
             name = f"{name} {above.unit if above.has('time') else 'd'}"
-            group = "" if above.role is Role.AGE else above.label if above.has("time") else group
-            above, own = meaning(group), meaning(name)
-        joined = f"{above.label} {name}".strip()
-        both = meaning(joined)
-        is_family = own.role in (Role.CEMENT, Role.WATER, *ADDITIONS) and above.role in (
-            None,
-            Role.BINDER,
-            Role.MIX_CODE,
-        )
-        adds = (both.role, both.age, both.specimen) != (own.role, own.age, own.specimen)
-        says_little = own.role not in MATERIALS and above.role in (*MATERIALS, *RESULTS)
-        if squashed(group) not in squashed(name) and (
-            is_repeated or says_little or (adds and above.role and not is_family)
-        ):
-            name = joined
-        takes_mass = own.role in (None, *MATERIALS, Role.BINDER)
-        unit = unit or (above.unit if takes_mass or not above.has("mass") else "")
+            above = meaning("" if above.role is Role.AGE else above.label if above.has("time") else group)
+        if len(name) <= 3 and name.isalpha() and above.role is meaning(name).role and not is_repeated:
+            name = above.label  # a symbol under the full name
+        elif len(group) <= LONGEST_GROUP and (is_repeated or _qualifies(above, name)):
+            name = f"{above.label} {name}".strip()
+        if meaning(name).role in (None, *MATERIALS, Role.BINDER) or not above.has("mass"):
+            unit = unit or (above.unit if len(group) <= LONGEST_GROUP or above.has("stress", "mass") else "")
     return f"{name} ({unit})" if unit and not meaning(name).unit else name
+
+
+def _qualifies(above: Meaning, name: str) -> bool:
+    """As "Flexural strength" does "28 d", and "Fly ash" does "SiO2"; "Binder" adds nothing to "Cement"."""
+    own, both = meaning(name), meaning(f"{above.label} {name}")
+    if above.role is None or squashed(above.label) in squashed(name):
+        return False
+    if above.role in (Role.BINDER, Role.MIX_CODE, Role.BATCH, Role.REFERENCE) and not above.has(
+        "specified", "footprint"
+    ):
+        return False
+    if own.role not in MATERIALS and above.role in (*MATERIALS, *RESULTS):
+        return True
+    return (both.role, both.age, both.specimen) != (own.role, own.age, own.specimen)

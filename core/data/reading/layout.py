@@ -55,6 +55,11 @@ def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
     rows, row_notes = data_rows(sheet, header, body, below, may_ask=header_row is None) if kept else (below[:0], [])
     if not rows.size:
         raise InputError(f"There are no rows of numbers under the header in row {header.row + 1}. Add the results.")
+    if sheet.separator == " " and (short := rows[kinds[rows, max(kept)] == Kind.EMPTY]).size:
+        raise InputError(
+            f"Row {short[0] + 1} has fewer cells than the header has names, and spaces do not show which is missing. "
+            "Separate the columns with commas or tabs."
+        )
     if len(rows) > limits.MOST_RESULTS:
         raise limits.too_many_results()
     if (above := filled[filled < header.top]).size:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import CHOSEN, Draft, first_drafts, having
@@ -146,7 +148,7 @@ def _drop_other_tests(drafts: list[Draft], schema: Schema) -> None:
     names = {draft.name for draft in drafts}
     lacking = {column.role for column in schema.inputs if column.name not in names}
     columns = [draft for draft in having(drafts, Role.AGE) if draft.name]
-    ages = {units.convert(age, draft.unit, units.DAYS) for draft in columns for age in set(draft.positives.tolist())}
+    ages = {units.convert(age, d.unit, units.DAYS) for d in columns for age in np.unique(d.positives)[:2].tolist()}
     ages = ages or {schema.age}
     tests = tests_of(drafts)
     shapes = {specimen for _, specimen in tests}

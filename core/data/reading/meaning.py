@@ -11,6 +11,7 @@ from mixwright.core.data.reading.vocabulary import SHORT_UNITS, UNITS, WORDS, To
 from mixwright.core.data.roles import Role
 
 LONGEST_HEADER = 200
+ACTIVATORS = ("hydroxide", "silicate", "activator")
 SHAPES = ("cube", "cylinder", "prism", "core")
 SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for tag in tags) - {
     *("material", "addition", "admixture", "aggregate", "other", "some-aggregate", "filler", "ratio", "twofold")
@@ -84,7 +85,7 @@ RULES = [Rule.parse(*entry) for entry in vocabulary.load("rules")["rules"]]
 @lru_cache(maxsize=8192)
 def meaning(header: str) -> Meaning:
     text = unicodedata.normalize("NFKC", header[:LONGEST_HEADER])
-    found = list(vocabulary.phrases(vocabulary.tokens(text)))
+    found = list(vocabulary.phrases(text))
     words: list[str] = []
     numbers: list[float] = []
     stated: list[tuple[str, Token]] = []
@@ -159,6 +160,7 @@ def _word_tags(words: list[str]) -> set[str]:
     if "/" in words:
         slash = words.index("/")
         above, below = (set().union(*(WORDS.get(w, ()) for w in side)) for side in (words[:slash], words[slash + 1 :]))
+        tags |= {"per"} if "material" in below else set()
         # The same material on both sides is one name in two languages.
         if above and below and above != below and all(side & {"material", "oxide"} for side in (above, below)):
             tags.add("ratio")

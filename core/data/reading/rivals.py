@@ -5,6 +5,7 @@ import numpy as np
 from mixwright.core.data import units
 from mixwright.core.data.mixes import number_rows
 from mixwright.core.data.reading.fields import Draft, having
+from mixwright.core.data.reading.meaning import ACTIVATORS
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED, settle_role
 from mixwright.core.data.roles import ADDITIONS, AGGREGATES, DATES, LABELS, MATERIALS, PROPORTIONS, ROLE_TITLES, Role
 
@@ -15,7 +16,15 @@ def settle_roles(drafts: list[Draft]) -> None:
     for draft in having(drafts, Role.FINE_AGGREGATE, Role.OTHER_PROPORTION):
         if draft.meaning.has("twofold"):
             _settle_twofold(draft, drafts)
-    for settle in (_settle_absorption, _find_sums, _find_mix_code, _keep_one_of_each, _keep_one_age, _keep_one_water):
+    for settle in (
+        _settle_absorption,
+        _find_restated,
+        _find_sums,
+        _find_mix_code,
+        _keep_one_of_each,
+        _keep_one_age,
+        _keep_one_water,
+    ):
         settle(drafts)
 
 
@@ -58,17 +67,33 @@ def _settle_absorption(drafts: list[Draft]) -> None:
             draft.becomes(role, f"Taken to be measured on the {whose}.")
 
 
+def _find_restated(drafts: list[Draft]) -> None:
+    """A material as designed beside the same as batched, or again in another unit, must not count twice."""
+    for draft in having(drafts, *MATERIALS):
+        said = draft.meaning
+        for other in having(drafts, draft.role):
+            if other is draft or (other.meaning.substance, other.meaning.numbers) != (said.substance, said.numbers):
+                continue
+            is_design = said.has("specified") and not other.meaning.has("specified")
+            is_design |= other.meaning.has("measured") and not said.has("measured")
+            is_copy = other.position < draft.position and other.meaning.label == said.label
+            if other.positives.size and (
+                is_design or (is_copy and (other.unit != draft.unit or _is_sum(draft, [other])))
+            ):
+                draft.becomes(Role.REFERENCE, f"“{other.header}” gives the same material.")
+
+
 def _find_sums(drafts: list[Draft]) -> None:
     for family, total in ((AGGREGATES, Role.OTHER_PROPORTION), ((Role.CEMENT, *ADDITIONS), Role.BINDER)):
         for draft in (members := [draft for draft in having(drafts, *family) if draft.positives.size]):
             parts = [other for other in members if other is not draft]
             kinds = (parts, having(parts, *AGGREGATES[:2]), having(parts, *AGGREGATES[2:]))
-            if draft.role is not Role.CEMENT and any(_is_sum(draft, kin) for kin in kinds):
+            if draft.role is not Role.CEMENT and any(len(kin) > 1 and _is_sum(draft, kin) for kin in kinds):
                 draft.becomes(total, "The sum of other columns.")
 
 
 def _is_sum(draft: Draft, parts: list[Draft]) -> bool:
-    if len(parts) < 2 or len(draft.positives) < 3:
+    if len(draft.positives) < 3:
         return False
     summed = np.nansum([part.cells.number[:1000] for part in parts], axis=0)
     return bool(np.mean(np.isclose(draft.cells.number[:1000], summed, rtol=0.005) & (summed > 0)) > 0.9)
@@ -115,6 +140,9 @@ def _keep_one_age(drafts: list[Draft]) -> None:
 def _keep_one_water(drafts: list[Draft]) -> None:
     """Total and effective water are two accounts of the same water, and must not add up."""
     if len(waters := having(drafts, Role.WATER)) < 2:
+        for draft in waters:
+            if draft.meaning.has("extra") and any(other.meaning.has(*ACTIVATORS) for other in drafts):
+                draft.becomes(Role.OTHER_MATERIAL, "The activator holds the rest of the water.")
         return
     most = max(draft.typical for draft in waters)
     accounts = [draft for draft in waters if draft.typical > 0.6 * most]

@@ -28,13 +28,14 @@ def _as_numbers(draft: Draft) -> None:
             draft.becomes(Role.REFERENCE, IDENTIFIER)
         case None if draft.header == f"Column {letter(draft.position)}":
             draft.becomes(Role.REFERENCE, "It has no header.")
-        case None if said.has("sized") and draft.typical > 100:  # "20 mm"
+        case None if (said.has("sized") or (len(said.numbers) == 2 and not said.words)) and draft.typical > 100:
+            # "20 mm" or "4/16"
             draft.reread(meaning(f"aggregate {draft.header}"))
         case None:
             draft.becomes(Role.OTHER_MATERIAL if said.has("mass") else Role.PROPERTY, UNRECOGNISED)
         case Role.CATEGORY if said.has("material") and draft.typical > 60 and draft.cells.distinct > 1:
             draft.reread(said.without("kind", "grade", "source", "code"))  # "Type I cement"
-        case Role.CATEGORY:
+        case Role.CATEGORY if not draft.cells.counts[Kind.TEXT]:
             draft.becomes(Role.PROPERTY)
         case Role.WATER_CEMENT | Role.WATER_BINDER if 1.3 < draft.typical < 15:
             draft.becomes(Role.OTHER_PROPORTION, "Too high for water over cement.")

@@ -1,9 +1,11 @@
 """The columns of a file to learn from: their roles, units and names, and which are inputs."""
 
 import numpy as np
+import pandas as pd
 
 from mixwright.core.data import units
 from mixwright.core.data.options import Options
+from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
 from mixwright.core.data.reading.layout import Layout
 from mixwright.core.data.reading.replicates import tests_of
@@ -11,7 +13,7 @@ from mixwright.core.data.reading.rivals import settle_roles
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED
 from mixwright.core.data.reading.strengths import choose_strengths
 from mixwright.core.data.reading.unit_guesses import drop_unfit_units, guess_units
-from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, LABELS, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, LABELS, MATERIALS, PROPORTIONS, SHARES, Role
 from mixwright.core.data.sheet import letter
 from mixwright.core.errors import InputError
 
@@ -33,6 +35,7 @@ WHY_NO_INPUT = {
 def understand(layout: Layout, options: Options) -> tuple[list[Draft], list[str]]:
     drafts = first_drafts(layout, options)
     settle_roles(drafts)
+    _refuse_uncomputed(drafts)
     listed = _listed_inputs(drafts, options)
     for draft in having(listed or [], Role.STRENGTH):
         if options.target is None or draft is not find(drafts, options.target):
@@ -53,7 +56,20 @@ def understand(layout: Layout, options: Options) -> tuple[list[Draft], list[str]
 def holds_text(draft: Draft) -> bool:
     if draft.role in (*LABELS, Role.CATEGORY, Role.REFERENCE) and not (draft.role is Role.REFERENCE and draft.is_input):
         return True
+    if draft.role is Role.SPECIMEN and draft.cells.counts[Kind.TEXT]:  # 150 beside 100x200
+        return True
     return draft.role not in (*NUMERIC_ROLES, *DATES) and not draft.cells.is_numeric
+
+
+def _refuse_uncomputed(drafts: list[Draft]) -> None:
+    """Without such a column, different mixes or ages would pass for the same."""
+    needed = (*MATERIALS, *SHARES, Role.AGE, *(() if having(drafts, Role.AGE) else DATES))
+    for draft in having(drafts, *needed):
+        if draft.cells.counts[Kind.ERROR] and not (draft.cells.filled & (draft.cells.number != 0)).any():
+            raise InputError(
+                f"“{draft.header}” holds only errors, or formulas without their values. "
+                "Open the workbook in a spreadsheet, mend its formulas and save it."
+            )
 
 
 def _listed_inputs(drafts: list[Draft], options: Options) -> list[Draft] | None:
@@ -78,7 +94,7 @@ def _is_input(draft: Draft) -> bool:
     if draft.role not in INPUTS_BY_DEFAULT:
         return False
     if draft.cells.is_empty:
-        draft.reason = "It holds no values."
+        draft.reason = f"It holds {'only errors' if draft.cells.counts[Kind.ERROR] else 'no values'}."
     elif draft.reason == UNRECOGNISED and draft.role is not Role.OTHER_MATERIAL and draft.cells.filled.mean() < 0.2:
         draft.reason = "The header is not recognised, and most cells are empty."
     else:
@@ -87,18 +103,28 @@ def _is_input(draft: Draft) -> bool:
 
 
 def _find_leaks(drafts: list[Draft]) -> None:
-    """No property of a mix follows its strength as closely as another measurement of it does."""
-    strength = max(having(drafts, Role.STRENGTH), key=lambda draft: len(draft.positives))
-    for draft in having(drafts, Role.PROPERTY):
-        both = (strength.cells.number > 0) & ~np.isnan(draft.cells.number)
-        if draft.reason == UNRECOGNISED and both.sum() >= 20:
-            pair = np.array([strength.cells.number[both], draft.cells.number[both]])
-            if (
-                np.ptp(pair, axis=1).all()
-                and len(np.unique(pair[1])) > both.sum() / 2
-                and abs(np.corrcoef(pair)[0, 1]) > 0.95
-            ):
-                draft.becomes(Role.OTHER_RESULT, "It follows the strength so closely that it must be a result too.")
+    """Columns that give the strength away under a header that does not say so."""
+    strength = max(having(drafts, Role.STRENGTH), key=lambda draft: len(draft.positives)).cells.number
+    for draft in having(drafts, Role.PROPERTY, Role.CATEGORY):
+        both = (strength > 0) & draft.cells.filled
+        if both.sum() < 20 or not (draft.reason == UNRECOGNISED or draft.role is Role.CATEGORY):
+            continue
+        if _are_bands(strength[both], draft.cells.raw[both]):
+            draft.becomes(Role.OTHER_RESULT, "Its values are bands of the strength.")
+        elif draft.cells.distinct > both.sum() / 2 and _follows(strength[both], draft.cells.number[both]):
+            draft.becomes(Role.OTHER_RESULT, "It follows the strength so closely that it must be a result too.")
+
+
+def _are_bands(strength: np.ndarray, labels: np.ndarray) -> bool:
+    """As "low", "normal" and "high" are: each begins where the last one ends."""
+    bands = pd.Series(strength).groupby(pd.factorize(labels)[0]).agg(["min", "max"]).sort_values("min")
+    gaps = bands["min"].to_numpy()[1:] - bands["max"].to_numpy()[:-1]
+    return 1 < len(bands) <= len(strength) / 15 and bool(((gaps >= 0) & (gaps < 0.03 * np.ptp(strength))).all())
+
+
+def _follows(strength: np.ndarray, numbers: np.ndarray) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(abs(pd.Series(strength).corr(pd.Series(numbers), min_periods=20)) > 0.95)
 
 
 def name_columns(drafts: list[Draft]) -> None:

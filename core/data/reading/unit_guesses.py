@@ -15,7 +15,9 @@ from mixwright.core.data.units import DAYS, FRACTION, KG_M3, KG_PER_BATCH, MPA, 
 
 LB_YD3 = "lb/yd³"
 HIGHEST_STRENGTH = 300  # MPa
-PER_VOLUME = {KG_PER_BATCH: KG_M3, "L": "L/m³", "mL": "mL/m³", "g": "g/m³", "lb": LB_YD3}  # as people shorten them
+# As people shorten them
+PER_VOLUME = {KG_PER_BATCH: KG_M3, "L": "L/m³", "mL": "mL/m³", "g": "g/m³"}
+PER_VOLUME |= {"lb": LB_YD3, "gal": "gal/yd³", "fl oz": "fl oz/yd³"}
 METRIC = {"psi": MPA, "ksi": MPA, "kgf/cm²": MPA, LB_YD3: KG_M3, "lb/ft³": KG_M3, "in": units.MM, "°F": units.CELSIUS}
 METRIC |= {"fl oz/cwt": PERCENT, "mL/100 kg": PERCENT}
 
@@ -64,8 +66,10 @@ def _table_unit(draft: Draft, drafts: list[Draft]) -> str:
     if draft.role in (Role.STRENGTH, Role.AGE, Role.BATCH_VOLUME) or (draft.role is Role.REPLICATE and draft.name):
         return units.choices(draft.role)[0]
     if draft.is_mass and draft.unit:
-        base = units.alternatives(draft.unit)[0]
-        return KG_M3 if base == KG_PER_BATCH and volume_of(drafts) else base
+        if draft.unit not in PER_VOLUME:
+            return units.alternatives(draft.unit)[0]
+        in_grams = all(other.unit in ("g", "mL") for other in drafts if other.is_mass)
+        return KG_M3 if volume_of(drafts) else "g" if in_grams else KG_PER_BATCH
     return PERCENT if draft.unit == FRACTION and draft.meaning.unit == PERCENT else METRIC.get(draft.unit, draft.unit)
 
 
@@ -102,7 +106,7 @@ def guess_masses(drafts: list[Draft], captions: str, options: Options) -> None:
     firm = Counter(
         d.unit for d in bulk if d.role is not Role.WATER and (d.unit_is_chosen or d.unit not in ("", *PER_VOLUME))
     )
-    loose = Counter(draft.unit for draft in bulk if draft.unit in PER_VOLUME and draft.role is not Role.WATER)
+    loose = Counter(draft.unit for draft in bulk if draft.unit in (KG_PER_BATCH, "g", "lb"))
     if firm:
         unit = firm.most_common(1)[0][0]
     else:

@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from mixwright.resources import RESOURCES
@@ -40,15 +41,18 @@ def tokens(text: str) -> list[Token]:
     found = []
     for match in TOKEN.finditer(text):
         start, end = match.span()
-        humps = [at for at in range(start + 1, end) if _is_hump(text[at - 1 : min(at + 2, end)])]
+        humps = [at for at in range(start + 1, end) if _is_hump(text[start:at], text[at:end])]
         found += [Token(fold(text[a:b]), a, b) for a, b in zip([start, *humps], [*humps, end], strict=True)]
     return found
 
 
-def _is_hump(letters: str) -> bool:
-    return letters[1].isupper() and (letters[0].islower() or letters[2:].islower())
+def _is_hump(before: str, after: str) -> bool:
+    if before[-1] + after[:2] in ("MPa", "GPa", "kPa"):
+        return False
+    return after[0].isupper() and (before[-1].islower() or after[1:2].islower())
 
 
+@lru_cache(maxsize=8192)
 def squashed(text: str) -> str:
     """The form in which phrases are compared: "Fly_Ash" and "flyash" are one."""
     return "".join(token.text for token in tokens(unicodedata.normalize("NFKC", text)))
@@ -81,8 +85,13 @@ def unit_named(text: str) -> str:
     return UNITS.get(spelling) or SHORT_UNITS.get(spelling, "")
 
 
-def phrases(found: list[Token]) -> Iterator[Token]:
+def phrases(header: str) -> Iterator[Token]:
     """Joins tokens into the longest known phrases, and cuts compounds such as "coarseagg" into theirs."""
+    for piece in re.finditer(r"[^(\[]+", header):  # "W (g)" is not "WG"
+        yield from _phrases([token for token in tokens(header) if piece.start() <= token.start < piece.end()])
+
+
+def _phrases(found: list[Token]) -> Iterator[Token]:
     first = 0
     while first < len(found):
         for last in reversed(range(first, min(first + LONGEST_PHRASE, len(found)))):

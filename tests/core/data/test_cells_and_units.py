@@ -120,6 +120,11 @@ def test_strengths_that_fit_no_one_unit_are_a_question(read):
         read("W/C,Strength (MPa)\n0.5,4310\n0.4,5425\n0.6,3242\n")
 
 
+def test_water_in_gallons_per_yard(read):
+    dataset = read("Cement (lb),Water (gal),Sand (lb),Stone (lb),f'c\n564,32,1300,1800,4350\n")
+    assert dataset.table.iloc[0].tolist() == pytest.approx([334.6, 158.4, 771.3, 1067.9, 30], abs=0.05)
+
+
 def test_masses_per_batch_are_divided_by_its_volume(read, plain, is_plain):
     volumes = [6, 7.5, 8, 8, 4, 6, 9, 2]
     rows = [

@@ -14,7 +14,7 @@ HEADERS = {
     "silica-fume": "SF|Micro silica|Fumée de silice",
     "other-addition": "Metakaolin|Limestone powder|Rice husk ash|Quartz powder|nano_silica|Marble dust",
     "superplasticizer": "superplastic|SP|HRWR|Water reducer|super_plastificante|Fließmittel",
-    "fine-aggregate": "Coarse sand|M-sand|Silica sand|Glass sand|Fine Aggr.",
+    "fine-aggregate": "Coarse sand|M-sand|Silica sand|Glass sand|Fine Aggr.|Sand (SSD)",
     "recycled-fine": "RFA|Recycled sand|再生细骨料",
     "recycled-coarse": "RCA|RA|Agregado grueso reciclado",
     "other-material": "Steel fibre (kg/m3)|Crumb rubber|NaOH|Na2SiO3|Water glass",
@@ -27,7 +27,8 @@ HEADERS = {
     "|Water absorption of RCA (%)|Fibre tensile strength (MPa)|Dmax|CaO (%)|Los Angeles abrasion",
     "curing": "Temp (C)|Curing temperature|Relative humidity (%)",
     "other-result": "Slump (mm)|Splitting tensile strength|Flexural 28 d|Density (kg/m3)|Air content|Load (kN)|UPV"
-    "|Elastic modulus (GPa)|Cube weight (kg)|Strength gain (%)|Biegezugfestigkeit|Chloride resistance",
+    "|Elastic modulus (GPa)|Cube weight (kg)|Strength gain (%)|Biegezugfestigkeit|Chloride resistance"
+    "|Strength per cement|Ratio 7/28|Carga (kg)",
     "reference": "S.No|Unnamed: 0|Year|Design strength|Specified f'c (psi)|Strength class|predicted|Cost|Remarks",
     "mix-code": "Mix ID|Mix design|配合比编号",
     "batch": "Ticket no|Batch|Lieferschein",
@@ -103,6 +104,22 @@ def test_totals_and_second_accounts_do_not_add_up(read):
     """)
     roles = ["cement", "other-proportion", "water", "other-proportion", "coarse-aggregate", "recycled-coarse"]
     assert [column.role for column in dataset.schema.inputs] == roles
+
+
+def test_a_material_given_twice_counts_once(read):
+    dataset = read("Cement target,Cement actual,Sand (kg/m3),Sand (lb/yd3),Strength\n350,352,760,1281,35.2\n")
+    assert dataset.inputs == ["Cement actual", "Sand (kg/m3)"]
+
+
+def test_bands_of_the_strength_are_no_input(make_results):
+    results = make_results()
+    results["Concrete type"] = np.where(results["Strength (MPa)"] > 40, "high", "normal")
+    assert "Concrete type" not in read_dataset(results).inputs
+
+
+@pytest.mark.parametrize(("header", "unit"), [("fc (MPa)", "MPa"), ("fcMPa", "MPa"), ("W (g)", "g"), ("Cube C", "")])
+def test_a_symbol_does_not_run_into_its_unit(header, unit):
+    assert (meaning(header).unit, meaning(header).has("mean", "glass")) == (unit, False)
 
 
 def test_categories(read):

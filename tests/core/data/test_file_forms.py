@@ -102,6 +102,27 @@ def test_two_level_header(write, plain, is_plain, extension, ages):
     assert dataset.inputs[0] == "Cement (kg/m³)"
 
 
+def test_a_three_level_header_without_merged_cells(read):
+    dataset = read("""
+        Batch weights (kg),,,Fine aggregate,Water,Compressive strength (MPa),,,
+        Cement,20 mm,4/16,Recycled,,7 days,,28 days,
+        ,,,,,Mean,SD,Mean,SD
+        350,700,380,760,175,25.1,1.5,35.2,1.1
+    """)
+    roles = ["cement", "coarse-aggregate", "coarse-aggregate", "recycled-fine", "water", "age"]
+    assert ([column.role for column in dataset.schema.inputs], dataset.strength.tolist()) == (roles, [25.1, 35.2])
+
+
+def test_columns_aligned_with_spaces(read, plain, is_plain):
+    is_plain(read("".join("".join(f"{cell:<10}" for cell in row) + "\n" for row in plain)))
+    with pytest.raises(InputError, match="Row 2 has fewer cells"):
+        read("Cement Fly ash Strength Slump\n350 60 35.2 80\n")
+
+
+def test_a_table_of_statistics_below_is_not_read(read, plain, is_plain):
+    is_plain(read([*plain, [], ["Statistic", "Cement", "Strength"], ["Min", 280, 15.2], ["Max", 420, 49.7]]))
+
+
 def test_ages_under_one_wide_header(read, plain, is_plain):
     rows = [[*plain[n][:5], plain[n][6], plain[n + 1][6]] for n in (1, 3, 5, 7)]
     is_plain(read([[*plain[0][:5], "Strength (MPa) at days", None], [None] * 5 + [7, 28], *rows]))
@@ -138,6 +159,11 @@ def test_an_uncomputed_formula_is_unknown_not_zero(write, plain, tmp_path):
             sheet.write_row(number, 0, row)
     for path in (write(plain, "xlsx"), tmp_path / "zeros.xlsx"):
         assert read_dataset(path).table["Fly ash"].isna().tolist() == [False, False, True, *[False] * 5]
+
+
+def test_a_material_of_uncomputed_formulas_alone_is_refused(write, plain):
+    with pytest.raises(InputError, match="“Fly ash” holds only errors, or formulas"):
+        read_dataset(write([plain[0], *([row[0], "=A2*0.2", *row[2:]] for row in plain[1:])], "xlsx"))
 
 
 @pytest.mark.parametrize("extension", WORKBOOKS)
