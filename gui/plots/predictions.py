@@ -18,7 +18,16 @@ from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
 UNITS = {"Measured": "MPa", "Predicted": "MPa", "Lower": "MPa", "Upper": "MPa", "Chance": "%"}
-HEADERS = (*UNITS, "No.", "Warning", "Basis", "Nearest", "Mean of", "From")  # which no column of the user's may take
+HEADERS = (
+    *UNITS,
+    "No.",
+    "Warning",
+    "Basis",
+    "Remarks",
+    "Nearest",
+    "Mean of",
+    "From",
+)  # which no column of the user's may take
 HELP = {
     "Lower": "The lower end of the 90 % interval.",
     "Upper": "The upper end of the 90 % interval.",

@@ -1,11 +1,10 @@
 """The report's figures of the data, and the predictions that the user chose for it."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.roles import CONDITIONS, Role
+from mixwright.core.data.schema import Column
 from mixwright.core.data.statistics import correlations
 from mixwright.core.errors import InputError
 from mixwright.core.study import Study
@@ -13,7 +12,7 @@ from mixwright.core.training.query import Query
 from mixwright.gui.plots import data_figures as figures
 from mixwright.gui.plots.chart import Chart
 from mixwright.gui.plots.listing import PER_ROW, Listing
-from mixwright.gui.plots.predictions import HEADERS, prediction_table, speller
+from mixwright.gui.plots.predictions import HEADERS, UNITS, prediction_table, speller
 from mixwright.gui.units import Units
 
 
@@ -38,7 +37,7 @@ def prediction_exhibits(study: Study, units: Units | None = None) -> list[Listin
 
 
 def _printed(study: Study, query: Query, units: Units) -> list[Listing]:
-    """What all the rows share is printed once, below them."""
+    """What tells the rows apart comes before their predictions. What they all share is printed once, below."""
     model = study.model_for(query)
     try:
         answers = query.answer(model, speller(units))
@@ -46,26 +45,34 @@ def _printed(study: Study, query: Query, units: Units) -> list[Listing]:
         return [Listing(query.title, pd.DataFrame({"Not predicted": [str(error)]}))]
     schema, table, names = query.schema, query.rows.table, figures.labels(query.schema, HEADERS)
     rows = np.array(query.chosen or range(len(table)))
-    given = [c for c in schema.columns if c.name in table and c.name != schema.target]
-    shared = [
-        c for c in given if c.is_input and c.role not in CONDITIONS and table[c.name].iloc[rows].nunique(False) == 1
-    ]
-    own = [column for column in given if column not in shared]
+    recipe = [column for column in schema.inputs if column.role not in CONDITIONS]
+    shared = [column for column in recipe if table[column.name].iloc[rows].nunique(dropna=False) == 1]
+    own = table.drop(columns=[schema.target, *(column.name for column in shared)], errors="ignore")
 
-    listing = prediction_table(query, answers, rows, table[[c.name for c in own]].rename(columns=names))
+    listing = prediction_table(query, answers, rows, own.rename(columns=names))
+    said = listing.frame.filter(["Warning", "Basis"])
+    frame = listing.frame.drop(columns=list(said))
+    frame = frame[sorted(frame, key=lambda name: name in UNITS)]
+    if not said.empty:
+        frame = frame.assign(Remarks=said.agg(" ".join, axis="columns").str.strip())
     note = f"By {model.title}. {model.interval_note}"
     if query.same_materials and model.by_source is not None:
         note += " The materials were stated to be the same."
     if query.required is not None:
         note += f" Chance is that of reaching {units.text(query.required, 'MPa')}."
-    listing = replace(listing, units={names[c.name]: c.unit for c in own} | dict(listing.units), note=note)
-
-    first = table.iloc[rows[0]]
-    recipe = pd.DataFrame(
-        {
-            "Input": [names[c.name] + (f": {first[c.name]}" if isinstance(first[c.name], str) else "") for c in shared],
-            "Amount": [float("nan") if c.categories is not None else first[c.name] for c in shared],
-            "Unit": [column.unit for column in shared],
-        }
+    in_units = {names[column.name]: column.unit for column in schema.inputs} | UNITS
+    printed = Listing(
+        query.title, frame, in_units, note=note, tone=lambda row, _: listing.tone(row, 0) if listing.tone else ""
     )
-    return [listing, Listing(f"{query.title}: in every row", recipe, {"Amount": PER_ROW})][: 1 + bool(shared)]
+    return [printed, _recipe(query.title, shared, names, table.iloc[rows[0]])] if shared else [printed]
+
+
+def _recipe(title: str, columns: list[Column], names: dict[str, str], row: pd.Series) -> Listing:
+    lines = [
+        (f"{names[c.name]}: {row[c.name]}", np.nan, "")
+        if isinstance(row[c.name], str)
+        else (names[c.name], row[c.name], c.unit)
+        for c in columns
+    ]
+    frame = pd.DataFrame(lines, columns=["Input", "Amount", "Unit"]).astype({"Amount": float})
+    return Listing(f"{title}: the recipe in common", frame, {"Amount": PER_ROW})

@@ -277,6 +277,7 @@ def test_strong_correlations_are_framed_and_listed_even_among_sixty_inputs(opene
     assert view.table.frame["Columns"].tolist() == ["Coarse aggregate and Recycled coarse aggregate"]
     assert view.table.frame["r"].iloc[0] == pytest.approx(np.corrcoef(table.iloc[:, 4], table.iloc[:, 5])[0, 1])
     assert len(view.plot.chart.y.names) <= 22 and view.plot.chart.y.names[-1].startswith("Strength")
+    assert "21 of 60 inputs" in view.plot.chart.note
 
     view.everything.choose(True)
     settle()

@@ -238,7 +238,7 @@ def test_a_mix_is_added_to_the_report_saved_and_removed(window, view, type_in, s
     study = Study.open(tmp_path / "study.mxw")
     answers, recipe = (listing.frame for listing in prediction_exhibits(study))
     assert f"{answers['Predicted'][0]:.1f} MPa" == big_number(view)
-    assert "outside" in answers["Warning"][0] and answers["Measured"][1] == 30
+    assert "outside" in answers["Remarks"][0] and answers["Measured"][1] == 30
     assert recipe.set_index("Input").at["Cement", "Amount"] == 600
 
     dataset = study.dataset.with_options(units={CEMENT: "lb/yd³"})

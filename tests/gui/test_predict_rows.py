@@ -136,7 +136,7 @@ def test_selected_rows_go_to_the_report_still_informed_by_the_rest(window, view,
     view.list.report_button.click()
     answers, _ = prediction_exhibits(window.state.study)
     (line,) = answers.frame.to_dict("records")
-    assert line["Predicted"] == view.list.table.frame["Predicted (MPa)"][1] and line["Basis"]
+    assert line["Predicted"] == view.list.table.frame["Predicted (MPa)"][1] and "Updated" in line["Remarks"]
 
     view.list.form_button.click()
     settle()
