@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.mixes import group_mixes, number_rows
-from mixwright.core.data.roles import CONDITIONS, Role
+from mixwright.core.data.roles import CONDITIONS, ROLE_TITLES, Role
 from mixwright.core.data.schema import Schema
 
 
@@ -57,7 +57,7 @@ def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Poo
 
 def _loads(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> np.ndarray:
     """A batch number, with its cast date, tells a load. Without one, the very same weights do."""
-    batches, date = _batches(schema, table), schema.name_of(Role.CAST_DATE)
+    batches, date = _batches(schema, table), _name_of(schema, Role.CAST_DATE)
     recipes = _alike(table, [column.name for column in schema.inputs if column.role not in CONDITIONS])
     return _join(mixes, batches, _alike(table, [date] if date in table else []), np.where(batches < 0, recipes, -1))
 
@@ -67,11 +67,16 @@ def _conditions(schema: Schema, table: pd.DataFrame) -> np.ndarray:
 
 
 def _batches(schema: Schema, table: pd.DataFrame) -> np.ndarray:
-    name = schema.name_of(Role.BATCH)
+    name = _name_of(schema, Role.BATCH)
     return pd.factorize(table[name])[0] if name in table else np.full(len(table), -1)
 
 
-def _alike(table: pd.DataFrame, names: list) -> np.ndarray:
+def _name_of(schema: Schema, role: Role) -> str:
+    """A file to predict may number its loads even where the training data did not."""
+    return schema.name_of(role) or ROLE_TITLES[role]
+
+
+def _alike(table: pd.DataFrame, names: list[str]) -> np.ndarray:
     return _join(np.zeros(len(table), int), *(pd.factorize(table[name])[0] for name in names))
 
 
