@@ -224,8 +224,7 @@ def _design(options: argparse.Namespace) -> None:
     study, given = core.Study.open(options.study), vars(options)
     model = study.model(options.model)
     design = design_mixes(model, request_from(given), materials_from(given, study.materials, model.tested))
-    if not design.count:
-        raise InputError(design.verdict())
+    design.require_mixes()
     batch = batch_from(given, study.batch, design)
     write_design(options.output, design, batch, [options.study, study.dataset.path])
     print(

@@ -67,7 +67,7 @@ def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
     sample = table[[column.name for column in columns]].iloc[:: len(table) // MOST_ROWS + 1]
     values = {name: cells.to_numpy(float) for name, cells in sample.items()}
     roles = {column.name: column.role for column in columns}
-    sums = [(name,) for name in roles if roles[name] in MATERIALS]
+    sums: list[Names] = [(name,) for name in roles if roles[name] in MATERIALS]
     sums += [tuple(name for name in roles if roles[name] in family) for family in FAMILIES]
     binders = [name for name in roles if roles[name] is Role.BINDER]
     links = [_best_link(name, sums, values, roles) for name in binders]
@@ -100,7 +100,7 @@ def _candidates(name: str, above: list[Names], below: list[Names], values: dict[
     slack, is_varied = 0.005 * float(np.median(values[name])), len(np.unique(values[name])) >= FEWEST_FOR_A_FACTOR
     for parts, whole in product(above, [(), *below]):
         plain = Link(name, parts, whole, 1, slack)(values)
-        is_defined = np.all([plain > 0, *([sum(values[other] for other in whole) > 0] if whole else [])], axis=0)
+        is_defined = (plain > 0) & (sum(values[other] for other in whole) > 0 if whole else True)
         if parts == whole or is_defined.mean() < LEAST_AGREEMENT:
             continue
         factor = float(np.median(values[name][is_defined] / plain[is_defined]))

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.recipe import Recipe, ratio
+from mixwright.core.data.recipe import Amount, Recipe, ratio
 from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, ROLE_TITLES, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.units import KG_M3, PERCENT
 from mixwright.core.errors import InputError
 
-Values = Mapping[str, np.ndarray]
+Values = Mapping[str, Amount]
 
 # A share or dose stands in for a mass of one of these roles: the one that its name says, or else the last.
 STANDS_FOR = {Role.ADDITION_SHARE: ADDITIONS, Role.ADMIXTURE_DOSE: ADMIXTURES}
@@ -142,12 +142,12 @@ class Masses:
         def implied(column: Column, role: Role, title: str = "") -> Ingredient:
             return Ingredient(column.name, role, title or ROLE_TITLES[role], f"From “{column.label}”.")
 
-        found = []
+        found: list[Ingredient] = []
         for column in (*self._shares, *self._doses):
             *named, other = STANDS_FOR[column.role]
             names = [column.name, *(c.name for c in self._schema.inputs if c.describes == column.name)]
             role = next((role for name in names for role in named if meaning(name).has(TAGS.get(role, role))), other)
-            is_alone = role is not other and role not in [each.role for each in (*self._stated, *found)]
+            is_alone = role is not other and not self._names(role) and all(each.role is not role for each in found)
             found.append(implied(column, role, "" if is_alone else column.label))
         if self._binder and self._cements:
             found.append(implied(self._binder, Role.OTHER_ADDITION, "Rest of the binder"))

@@ -14,8 +14,8 @@ from mixwright.core.data.schema import Schema
 Amount = Any
 
 
-def ratio(part: Amount | None, whole: Amount | None) -> Amount | None:
-    """part / whole, which is 0 where both are 0."""
+def ratio(part: Amount | None, whole: Amount | None) -> Amount:
+    """part / whole, which is 0 where both are 0, and None where either is."""
     return None if part is None or whole is None else part / np.maximum(whole, 1e-9)
 
 

@@ -171,7 +171,7 @@ class Mixer:
         elif partners:
             left = sum(values[name] for name in partners) - sum(added.values())
             self._share_out(values, partners, np.maximum(left, 0))
-            unmet = left < 0
+            unmet = np.asarray(left < 0)
         if fillers and unmet.any():
             changes = {n: values[n] - before[n] for n in (*names, *partners)}
             self._make_room(values, fillers, np.where(unmet, absolute_volume(changes, self._gravity), 0))

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
-import pandas as pd
 
 from mixwright.core.mix_design.anchors import Anchors
 from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.mending import Mender
+from mixwright.core.mix_design.rivals import reached
 
 NEIGHBOURS = 5  # the nearest tested mixes, whose median volume a proposal must fill
 VOLUME_TOLERANCE = 0.01
+BELIEVABLE = 1.2  # times the strongest of those mixes. A search finds the places where a model runs wild
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,24 +39,27 @@ class Bench:
     def __init__(self, brief: Brief) -> None:
         self.brief, self.anchors = brief, Anchors(brief)
         self.mender = Mender(brief, self.anchors)
+        self._reached = reached(brief)
 
     def judge(self, points: np.ndarray, anchors: np.ndarray) -> Trials:
         brief, mender = self.brief, self.mender
         amounts = mender.mended(mender.plausible(points), self.anchors.volumes[anchors], anchors)
-        amounts = mender.mended(amounts, self._volume_wanted(self.anchors.table(amounts, anchors)), anchors)
+        nearest = brief.model.nearest(self.anchors.table(amounts, anchors), NEIGHBOURS)
+        amounts = mender.mended(amounts, self._volume_of(nearest), anchors)
         amounts = mender.rounded(amounts)
 
         table, account = self.anchors.table(amounts, anchors), brief.inventory.account(self.anchors.named(amounts))
-        gap = np.abs(account.volume / self._volume_wanted(table) - 1)
+        nearest = brief.model.nearest(table, NEIGHBOURS)
+        gap = np.abs(account.volume / self._volume_of(nearest) - 1)
         fault = brief.excess(table, account) + 10 * np.maximum(gap - VOLUME_TOLERANCE, 0)
         fault += 0.1 * mender.straying(amounts) + sum(np.maximum(-mass, 0) for mass in account.masses.values())
         # The distance from the anchor gives the search a way back among the tested mixes.
         away = np.abs(amounts - self.anchors.amounts[anchors]) @ (1 / mender.spread)
         fault += brief.model.is_outside(table) * 0.02 * (1 + away)
         (predicted, lower, _), burden = brief.estimate(table), brief.burden(account)
+        fault += np.maximum(predicted / self._reached[nearest].max(axis=1) - BELIEVABLE, 0).sum(axis=1)
         fault = np.where(np.isfinite(fault + burden + account.co2 + predicted.sum(axis=1)), fault, 100)
         return Trials(amounts, anchors, burden, np.where(np.isnan(lower), predicted, lower), fault)
 
-    def _volume_wanted(self, table: pd.DataFrame) -> np.ndarray:
-        volumes = self.anchors.row_volumes[self.brief.model.nearest(table, NEIGHBOURS)]
-        return np.ma.median(np.ma.masked_invalid(volumes), axis=1).filled(np.nan)
+    def _volume_of(self, nearest: np.ndarray) -> np.ndarray:
+        return np.ma.median(np.ma.masked_invalid(self.anchors.row_volumes[nearest]), axis=1).filled(np.nan)

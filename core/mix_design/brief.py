@@ -81,8 +81,8 @@ class Brief:
 
     def at_each_age(self, table: pd.DataFrame) -> pd.DataFrame:
         rows = table.iloc[np.arange(len(table)).repeat(len(self.ages))].reset_index(drop=True)
-        name = age_input(self.model.tested)
-        return rows.assign(**{name: np.tile(self.ages, len(table))}) if name else rows
+        name = self.model.tested.age_name
+        return rows.assign(**{name: self.ages * len(table)}) if name else rows
 
     def _applies(self, measure: Measure, table: pd.DataFrame) -> Any:
         """A limit on a material's property does not bind the mixes without that material."""
@@ -90,12 +90,8 @@ class Brief:
         return next((table[trait.material].to_numpy() != 0 for trait in traits), True)
 
 
-def age_input(tested: Tested) -> str | None:
-    return next((column.name for column in tested.schema.inputs_with(Role.AGE)), None)
-
-
 def _age(tested: Tested, wanted: float | None) -> float | None:
-    if (name := age_input(tested)) is None:
+    if (name := tested.age_name) is None:
         own = tested.schema.age
         if wanted is not None and wanted != own:
             known = f"only results at {own:g} days" if own else "no ages"

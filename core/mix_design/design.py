@@ -9,6 +9,7 @@ import pandas as pd
 from mixwright.core.data.masses import Ingredient
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.units import KG_M3, MPA
+from mixwright.core.errors import InputError
 from mixwright.core.mix_design.materials import Materials
 from mixwright.core.mix_design.measures import limit_text
 from mixwright.core.mix_design.request import AIMS, DesignRequest, Limit
@@ -113,6 +114,10 @@ class Design:
             is_other = not np.isnan(fair) and round(fair) != round(saving)
             text += f", and {_compared(fair)} the best that meets it with the same confidence." if is_other else "."
         return f"Exploratory: too few mixes for an interval. {text}" if self.is_exploratory else text
+
+    def require_mixes(self) -> None:
+        if not self.count:
+            raise InputError(" ".join([self.verdict(), *self.notes]))
 
     def margins(self, spell: Spell = plainly) -> str:
         """The code's margin and the model's allowance, apart."""

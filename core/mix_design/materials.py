@@ -150,7 +150,7 @@ class Inventory:
         co2, cost = (sum(_counted(masses, self._by_kind[kind]).values()) / volume for kind in ("co2", "price"))
         return Account(masses, volume, co2, cost)
 
-    def solid_volume(self, masses: Values) -> np.ndarray:
+    def solid_volume(self, masses: Values) -> Any:
         gravities = self._by_kind["gravity"]
         return sum(np.where(mass == 0, 0, absolute_volume({name: mass}, gravities)) for name, mass in masses.items())
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from mixwright.core.data.masses import Masses, Values
-from mixwright.core.data.recipe import Recipe, ratio
+from mixwright.core.data.recipe import ratio
 from mixwright.core.data.roles import ADDITIONS, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.substitution import Mixer
@@ -21,12 +22,15 @@ LEEWAY = {KG_M3: 0.5, PERCENT: 0.5, "": 0.005}
 NARROW = 0.1  # of its size. A narrower range is an amount to use, not a content to keep within
 
 
+Formula = Callable[[Values, Any], Any]  # of the inputs, and of the Recipe of their masses
+
+
 @dataclass(frozen=True)
 class Measure:
     name: str
     title: str
     unit: str
-    value: Callable[[Values, Recipe], np.ndarray]  # from the inputs, and from the recipe of their masses
+    value: Formula
     grows_with: tuple[str, ...] = ()  # the inputs through which it is brought within a limit
     at_cost_of: tuple[str, ...] = ()  # those that give way, for a share
     aliases: tuple[str, ...] = ()
@@ -90,10 +94,10 @@ def measures(schema: Schema, mixer: Mixer, masses: Masses) -> dict[str, Measure]
     def stated(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if schema[name].role in (*MATERIALS, Role.BINDER))
 
-    def share_of_binder(name: str) -> Callable[[Values, Recipe], np.ndarray]:
+    def share_of_binder(name: str) -> Formula:
         return lambda _, recipe: 100 * ratio(recipe.values[name], recipe.binder)
 
-    def mass(name: str) -> Callable[[Values, Recipe], np.ndarray]:
+    def mass(name: str) -> Formula:
         return lambda _, recipe: recipe.values[name]
 
     def of_input(column: Column) -> Measure:
@@ -115,7 +119,9 @@ def measures(schema: Schema, mixer: Mixer, masses: Masses) -> dict[str, Measure]
     if additions and giving(Role.CEMENT):
         found += [
             Measure("water/cement", "Water/cement", "", lambda _, r: r.water_cement, giving(Role.WATER), (), ("w/c",)),
-            Measure("addition share", "Additions in binder", PERCENT, _addition_share, additions, cement),
+            Measure(
+                "addition share", "Additions in binder", PERCENT, lambda _, r: 100 * r.addition_share, additions, cement
+            ),
         ]
     for addition in masses.ingredients if len(additions) > 1 else ():
         if addition.role in ADDITIONS:
@@ -123,17 +129,18 @@ def measures(schema: Schema, mixer: Mixer, masses: Masses) -> dict[str, Measure]
             found.append(Measure(name, title, PERCENT, share_of_binder(addition.name), (addition.name,), cement))
     if recycled:
         natural = giving(Role.COARSE_AGGREGATE) if stated(recycled) else ()
-        found.append(Measure("recycled share", "Recycled in coarse aggregate", PERCENT, _recycled, recycled, natural))
+        found.append(
+            Measure(
+                "recycled share",
+                "Recycled in coarse aggregate",
+                PERCENT,
+                lambda _, r: 100 * r.recycled_share,
+                recycled,
+                natural,
+            )
+        )
     for implied in (ingredient for ingredient in masses.ingredients if ingredient.origin):
         name, raises = f"{implied.title.lower()} content", () if implied.role is Role.CEMENT else (implied.name,)
         found.append(Measure(name, f"{implied.title} content", KG_M3, mass(implied.name), raises, (), (implied.title,)))
     inputs = (column for column in schema.inputs if column.categories is None and column.role is not Role.AGE)
     return {measure.name: measure for measure in (*found, *map(of_input, inputs))}
-
-
-def _addition_share(values: Values, recipe: Recipe) -> np.ndarray:
-    return 100 * recipe.addition_share
-
-
-def _recycled(values: Values, recipe: Recipe) -> np.ndarray:
-    return 100 * recipe.recycled_share

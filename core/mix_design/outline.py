@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.roles import Role
-from mixwright.core.mix_design.brief import age_input
 from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.measures import Measure, measures
 from mixwright.core.mix_design.request import USUAL_AGE, Demand, DesignRequest
@@ -34,7 +33,7 @@ class Outline:
 def usual_request(tested: Tested) -> DesignRequest:
     """A start for the form: a round strength that many tested mixes reach, at 28 days or the tested age nearest it."""
     age, strengths = None, tested.strength
-    if name := age_input(tested):
+    if name := tested.age_name:
         ages = tested.table[name].to_numpy(float)
         age = float(np.clip(USUAL_AGE, ages.min(), ages.max()))
         strengths = strengths[np.abs(ages - age) == np.abs(ages - age).min()]

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.roles import CONDITIONS
-from mixwright.core.errors import InputError
 from mixwright.core.mix_design.bench import Bench, Trials
 from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.design import Design, Restriction, stamp
@@ -55,8 +54,7 @@ def propose_mixes(
     table = materials if isinstance(materials, Materials) else Materials().updated(model.tested, materials or {})
     table = replace(table, **{name: answer for name, answer in answers.items() if answer is not None})
     design = design_mixes(model, request, table, progress or ignore)
-    if not design.count:
-        raise InputError(design.verdict())
+    design.require_mixes()
     return design.mixes
 
 

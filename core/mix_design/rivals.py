@@ -1,9 +1,10 @@
-"""The tested mixes that a proposal has to beat."""
+"""What the tested mixes really reached: the ones to beat, and the most that is believable near each."""
 
 import numpy as np
 import pandas as pd
 
-from mixwright.core.mix_design.brief import Brief, age_input
+from mixwright.core.mix_design.brief import Brief
+from mixwright.core.models.growth import HARDENING
 
 SAME_AGE = 0.05  # a result at 27 or 29 days counts for 28
 
@@ -11,7 +12,7 @@ SAME_AGE = 0.05  # a result at 27 or 29 days counts for 28
 def tested_mixes(brief: Brief) -> pd.DataFrame:
     """Those with a result at the first age, on the same specimen and curing. Indexed by a row of the dataset."""
     tested = brief.model.tested
-    table, name = tested.inputs.reset_index(drop=True), age_input(tested)
+    table, name = tested.inputs.reset_index(drop=True), tested.age_name
     alike = np.ones(len(table), bool)
     for condition, value in brief.conditions.items():
         alike &= (table[condition].isna() if pd.isna(value) else table[condition] == value).to_numpy()
@@ -29,3 +30,16 @@ def tested_mixes(brief: Brief) -> pd.DataFrame:
         is_assured[meets] = (brief.estimate(table[meets])[1] >= brief.required).all(axis=1)
     columns = {"measured": measured[:, 0], "burden": brief.burden(account), "meets": meets, "is_assured": is_assured}
     return pd.DataFrame(columns, index=table.index).dropna()
+
+
+def reached(brief: Brief) -> np.ndarray:
+    """Rows × demands: each row's mix's mean result nearest that age, carried there along Eurocode 2's curve."""
+    tested = brief.model.tested
+    ages, columns = tested.ages_of(tested.table), []
+    for age in brief.ages:
+        wanted = age if tested.age_name and age else ages
+        gaps = pd.Series(np.abs(np.log(ages / wanted)))
+        carried = pd.Series(tested.strength * np.exp(HARDENING * (np.sqrt(28 / ages) - np.sqrt(28 / wanted))))
+        is_nearest = gaps == gaps.groupby(tested.mixes).transform("min")
+        columns.append(carried.where(is_nearest).groupby(tested.mixes).transform("mean"))
+    return np.minimum(np.column_stack(columns), tested.strength.max())

@@ -16,7 +16,7 @@ from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
 PROPOSED = "#D55E00"
-LOWER, UPPER, CO2, COST = "Lower end", "Upper end", "CO₂ in all", "Cost per m³"
+LOWER, UPPER, CO2, COST = "Lower", "Upper", "CO₂", "Cost per m³"
 SAVING, AS_SURE = "Saving", "Like for like"
 FACTOR_HELP = {
     "gravity": "Density relative to water; saturated and surface-dry for an aggregate.",

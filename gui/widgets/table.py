@@ -120,7 +120,7 @@ def _two_lines(header: str) -> str:
     if "\n" in header:
         return header
     spaces = [i for i, letter in enumerate(header) if letter == " "]
-    if len(header) <= 12 or not spaces:
+    if len(header) <= 9 or not spaces:
         return header
     cut = min(spaces, key=lambda i: abs(2 * i - len(header)))
     return f"{header[:cut]}\n{header[cut + 1 :]}"

@@ -12,6 +12,7 @@ from mixwright.core.mix_design.materials import Materials
 from mixwright.core.mix_design.propose import design_mixes
 from mixwright.core.mix_design.request import DesignRequest
 from mixwright.core.progress import Convergence
+from mixwright.core.training.model import Model
 from mixwright.main import main
 
 CEMENT, ASH, WATER, SAND, GRAVEL, RECYCLED = MASSES = [
@@ -115,6 +116,13 @@ def test_a_sum_that_the_tests_never_varied_is_kept(make_results, strength_law):
     table[STRENGTH] = strength_law(table)
     mixes = propose_mixes(model_of(table), 30)
     np.testing.assert_allclose(mixes[CEMENT] + mixes[ASH], 400, atol=8)
+
+
+def test_a_place_where_the_model_runs_wild_is_never_proposed(model, monkeypatch):
+    sound = Model.strength
+    monkeypatch.setattr(Model, "strength", lambda self, t: sound(self, t) + np.where(t[CEMENT] < 290, 40, 0))
+    mixes = propose_mixes(model, 50)
+    assert (mixes[CEMENT] >= 290).all()
 
 
 def test_limits_hold_after_rounding_at_every_age(model):

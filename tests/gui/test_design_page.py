@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
 from mixwright.core import Study, compare, read_dataset
+from mixwright.core.mix_design.request import Demand
 from mixwright.gui.plots.listing import Listing
 from mixwright.gui.report.proposals import design_exhibits
 
@@ -36,7 +38,7 @@ def test_a_strength_and_one_button_give_mixes_a_batch_sheet_and_exports(page, fi
     enter(page.demands.lines[0].strength, "32,5")
     design = find(page)
     assert "reach 32.5 MPa at 28 days" in page.message.text
-    np.testing.assert_allclose(page.mixes.table.frame["Lower end (MPa)"], design.mixes["lower"])
+    np.testing.assert_allclose(page.mixes.table.frame["Lower (MPa)"], design.mixes["lower"])
     assert np.nanmin(page.mixes.convergence.chart.marks[0].y) == design.burden[1]
 
     sheet = page.tabs.open("Batch sheet")
@@ -84,15 +86,33 @@ def test_a_box_that_is_wrong_stops_the_search_and_is_shown(page, find):
 
 
 def test_a_class_sets_the_mean_only_once_the_specimens_are_known(page, find):
+    enter(page.demands.lines[0].strength, "x")
     margins = page.tabs.open("Margins")
     enter(margins.specified, "C20/25")
     assert "cubes or from cylinders" in margins.message.text
     assert find(page) is None
     margins.specimen.choose("cube")
     assert page.demands.lines[0].strength.value == 35
+    assert page.demands.problem == ""
     enter(page.demands.lines[0].strength, "30")
     assert page.desk.request.specification is None
     assert margins.specified.text() == ""
+
+
+def test_ages_come_and_go_and_limits_can_be_cleared(page):
+    page.demands.more.click()
+    page.demands.more.click()
+    enter(page.demands.lines[2].strength, "12")
+    page.demands.lines[1].widget.findChild(QPushButton).click()
+    assert page.desk.request.demands[1:] == (Demand(12, 3),)
+    assert [line.strength.text() for line in page.demands.lines[1:3]] == ["12", ""]
+    limits = page.tabs.open("Limits")
+    enter(limits.fields["binder", "lowest"], "300")
+    enter(limits.fields["binder", "highest"], "x")
+    limits.clear_button.click()
+    assert page.desk.request.limits == {}
+    assert limits.problem == ""
+    assert {field.text() for field in limits.fields.values()} == {""}
 
 
 def test_us_units_are_converted_on_the_way_in(page):

@@ -80,7 +80,7 @@ class BatchSheet(Form):
                 self.fields[aggregate.name, kind] = field
             add_row(table, label(aggregate.title), *(self.fields[aggregate.name, kind] for kind in WETNESS))
         show_in(self._area, table)
-        self.forget()
+        self.forget_all()
 
     def _write_volume(self) -> None:
         self._change(volume=self.volume.value * proposals.VOLUMES[self.volume_unit.key])

@@ -1,5 +1,6 @@
 """The strength to reach, at one or more ages."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -8,7 +9,6 @@ from PySide6.QtWidgets import QLabel, QWidget
 from mixwright.core.data.roles import Role
 from mixwright.core.data.units import DAYS, MPA
 from mixwright.core.errors import InputError
-from mixwright.core.mix_design.brief import age_input
 from mixwright.core.mix_design.request import AIMS, USUAL_AGE, Demand
 from mixwright.gui.pages.design.desk import Desk, Form
 from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, label, panel, row, tip
@@ -31,7 +31,7 @@ class Demands(Form):
     def __init__(self, desk: Desk, *actions: QWidget) -> None:
         super().__init__(desk)
         self.specimen = Choice("Specimen", on_choice=self._choose_specimen)
-        self.aim = Choice("Aim", {key: f"at the least {title}" for key, title in AIMS.items()}, self._choose_aim)
+        self.aim = Choice("Aim", on_choice=self._choose_aim)
         self.more = button("Add an age", self._add, "link", help="Also require a strength at another age.")
         self._specimen_name = ""
         self.lines = [self._line(0, self.specimen, self.aim, *actions, self.more)]
@@ -40,7 +40,7 @@ class Demands(Form):
 
     def refresh(self) -> None:
         request, tested, units = self.desk.request, self.desk.model.tested, self.state.units
-        has_age = age_input(tested) is not None
+        has_age = tested.age_name is not None
         for place, line in enumerate(self.lines):
             line.widget.setVisible(place < len(request.demands))
             line.unit.setText(units.name(MPA) + " at" * has_age)
@@ -55,7 +55,7 @@ class Demands(Form):
         self.specimen.setVisible(shapes is not None)
         if shapes:
             self._specimen_name = shapes.name
-            kinds = {"": "on the usual specimen"} | {kind: f"on {kind}" for kind in shapes.categories or ()}
+            kinds = {"": "the usual specimen"} | {kind: f"specimen: {kind}" for kind in shapes.categories or ()}
             self.specimen.offer(kinds, request.choices.get(shapes.name, ""))
 
     def _line(self, place: int, *rest: QWidget) -> _Line:
@@ -86,10 +86,10 @@ class Demands(Form):
         self.lines[len(demands)].strength.selectAll()
 
     def _remove(self, place: int) -> None:
-        for line in self.lines[1:]:
-            for field in (line.strength, line.age):
-                field.put(float("nan"))
-                self.forget(field)
+        fields = [field for line in self.lines[1:] for field in (line.strength, line.age)]
+        for field in fields:
+            field.put(math.nan)
+        self.forget(*fields)
         demands = self.desk.request.demands
         self.desk.ask(demands=(*demands[:place], *demands[place + 1 :]))
 

@@ -89,6 +89,7 @@ class Form(DeskView):
         super().__init__(desk)
         self.message = Message()
         self._refusals: dict[QWidget, str] = {}
+        self._filled: dict[QWidget, float | None] = {}
 
     @property
     def problem(self) -> str:
@@ -101,31 +102,40 @@ class Form(DeskView):
 
         def commit() -> None:
             if not field.problem:
-                write(None if math.isnan(field.value) else field.value)
+                write(_typed(field))
 
         field.edited.connect(lambda: self.attempt(field, commit))
         return field
 
     def attempt(self, source: QWidget, write: Callable[[], Any]) -> None:
-        self._refusals[source] = "…"  # keeps `fill` from the box while the study takes its value
+        self._refusals.pop(source, None)
         try:
             write()
-            del self._refusals[source]
         except InputError as error:
             self._refusals[source] = str(error)
         self.message.say(self.problem, "error")
 
     def fill(self, field: NumberField, value: float | None) -> None:
-        """Show the study's value, unless the user is still mending the box."""
-        value = math.nan if value is None else value
-        is_shown = value == field.value or (math.isnan(value) and math.isnan(field.value))
-        if not (is_shown or field.problem or field in self._refusals):
-            field.put(value)
+        """Show the study's value when it changes. Until then, the user may still be mending the box."""
+        if field not in self._filled or self._filled[field] != value:
+            if field.problem or value != _typed(field):
+                field.put(math.nan if value is None else value)
+                self.forget(field)
+            self._filled[field] = value
 
-    def forget(self, *sources: QWidget) -> None:
-        """Drop what was wrong with these boxes, or with all."""
-        self._refusals = {box: text for box, text in self._refusals.items() if sources and box not in sources}
+    def forget(self, *boxes: QWidget) -> None:
+        """Drop what was typed in these boxes, so that they are filled afresh."""
+        for box in boxes:
+            self._refusals.pop(box, None)
+            self._filled.pop(box, None)
         self.message.say(self.problem, "error")
+
+    def forget_all(self) -> None:
+        self.forget(*self._refusals, *self._filled)
+
+
+def _typed(field: NumberField) -> float | None:
+    return None if math.isnan(field.value) else field.value
 
 
 def grid(*headings: str) -> QGridLayout:

@@ -63,7 +63,7 @@ class Limits(Form):
             ratios.addWidget(label(named.label), line, 0)
             ratios.addWidget(choice, line, 1, 1, 3)
         show_in(self._area, ratios, inputs)
-        self.forget()
+        self.forget_all()
 
     def _field(self, measure: Measure, end: str, lowest: float, highest: float) -> NumberField:
         name, write = f"{measure.title}, {ENDS[end].lower()}", partial(self._write, measure.name, end)
@@ -82,7 +82,5 @@ class Limits(Form):
         self.desk.choose(name, self.choices[name].key)
 
     def _clear(self) -> None:
-        for field in self.fields.values():
-            field.put(math.nan)
-        self.forget()
+        self.forget_all()
         self.desk.ask(limits={}, choices={})

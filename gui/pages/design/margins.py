@@ -8,7 +8,7 @@ from mixwright.core.data.units import MPA, PERCENT
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.margins import CODES, SPECIMENS, Specification
 from mixwright.gui.pages.design.desk import Desk, Form
-from mixwright.gui.widgets.basic import STRETCH, Choice, Message, column, form, label, panel, row, tip
+from mixwright.gui.widgets.basic import STRETCH, Choice, Message, Part, column, form, label, panel, row, tip
 from mixwright.gui.widgets.number_field import spelt
 
 CODE = (
@@ -40,7 +40,11 @@ class Margins(Form):
             "Margin by": self.code,
             "Plant's standard deviation": panel(row(self.deviation, self._unit, STRETCH)),
         }
-        code = [label("1. The code's margin", "heading"), label(CODE, "muted", wrap=True), row(form(fields), STRETCH)]
+        code: list[Part] = [
+            label("1. The code's margin", "heading"),
+            label(CODE, "muted", wrap=True),
+            row(form(fields), STRETCH),
+        ]
         model = [label("2. The allowance for the model's error", "heading"), label(MODEL, "muted", wrap=True)]
         level = row(label("Confidence of the interval"), self.confidence, label(PERCENT), STRETCH)
         sides = (

@@ -71,7 +71,7 @@ class MaterialsForm(Form):
             add_row(table, label(ingredient.title), *(self.fields[name, kind] for kind in FACTORS), self._sources[name])
         questions = [row(label(q.text), self._answer(q), STRETCH) for q in outline.inventory.masses.questions]
         show_in(self._area, column(*questions, table, spacing=12))
-        self.forget()
+        self.forget_all()
 
     def _answer(self, question: Question) -> Choice:
         def write() -> None:

@@ -10,7 +10,6 @@ HINT = (
     "Type the strength that you need, and press Find mixes. Mixwright then looks among your tested mixes for new ones "
     "that reach it with less CO₂."
 )
-MOST_ROWS = 6
 
 
 class Mixes(DeskView):
@@ -52,7 +51,7 @@ class Mixes(DeskView):
             self.convergence.display(proposals.search_progress(design.convergence, design.request.minimize))
         if design and has_mixes:
             self.table.display(proposals.candidates(design))
-            self._fit_table(min(len(design.mixes), MOST_ROWS))
+            self._fit_table(design.count)
 
     def _fit_table(self, rows: int) -> None:
         view = self.table.view

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from mixwright.core.mix_design.brief import age_input
 from mixwright.core.mix_design.design import Design
 from mixwright.core.mix_design.materials import MissingFacts
 from mixwright.core.mix_design.propose import design_mixes
@@ -97,7 +96,7 @@ class DesignPage(ResultsPage):
                 self._show(form)
                 return
         model, request = self.desk.model, self.desk.request
-        if age_input(model.tested) is None:  # its age boxes are hidden, but earlier data may have had ages
+        if model.tested.age_name is None:  # its age boxes are hidden, but earlier data may have had ages
             request = replace(request, demands=(replace(request.demands[0], age=None),))
         self.state.update(design_request=request)
         self._asked, self._failure = self._question(), None
