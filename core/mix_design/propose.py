@@ -149,7 +149,11 @@ def _restrictions(brief: Brief, is_unmet: bool, progress: Progress) -> tuple[Res
 
 def _notes(brief: Brief, lent_inputs: list[str]) -> list[str]:
     """What was assumed."""
-    model, notes = brief.model, []
+    model, inventory = brief.model, brief.inventory
+    notes = [
+        f"{question.text} {'Yes' if getattr(inventory.materials, question.option) else 'No'}, as you said."
+        for question in inventory.masses.questions
+    ]
     stated = {*brief.choices, *(bound.measure.name for bound in brief.bounds)}
     varies = {column.name for column in model.schema.inputs if model.tested.inputs[column.name].nunique() > 1}
     usual = {n: value for n, value in brief.conditions.items() if n in varies - stated and not pd.isna(value)}
