@@ -296,9 +296,9 @@ def _progress_bar() -> Iterator[Progress]:
     from mixwright.core.progress import Step
 
     steps: dict[str, Step] = {}
-    with tqdm(
-        total=1, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}", leave=False, mininterval=0.2
-    ) as bar:
+    layout = "{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
+    is_windowed = sys.stderr is None  # Windows' Mixwright.exe has no terminal
+    with tqdm(total=1, bar_format=layout, leave=False, mininterval=0.2, disable=is_windowed) as bar:
 
         def show(event: Event) -> None:
             if isinstance(event, Step):

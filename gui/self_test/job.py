@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
 from mixwright.core.models.registry import MODELS
@@ -24,6 +24,7 @@ WORST_BEST_RMSE = 6.5
 
 def whole_job(folder: Path) -> Iterator[str]:
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)  # the system's cannot be scripted
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(folder))  # for their history
     app = application()
     window = open_window()
     user = User(window)
