@@ -53,7 +53,7 @@ class Link:
     tolerance: float = ROUNDING
 
     def __call__(self, values: Mapping[str, Amount]) -> Amount:
-        parts = total(*(values[name] for name in self.parts))
+        parts: Amount = total(*(values[name] for name in self.parts))
         return self.factor * (ratio(parts, total(*(values[name] for name in self.whole))) if self.whole else parts)
 
     def disagrees(self, values: Mapping[str, Amount]) -> Amount:

@@ -49,11 +49,6 @@ class Mixer:
         defaults = material_defaults()
         self._gravity = {n: defaults[c.role]["gravity"] for n, c in self._masses.items() if c.role in defaults}
 
-    def consistent(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table with its ratios and totals computed afresh, and no property of a material that is absent."""
-        table = table.assign(**self.followers(self._numbers(table)))
-        return table.assign(**{trait.name: trait.cleared(table) for trait in self.traits})
-
     def followers(self, values: Mapping[str, np.ndarray]) -> Values:
         """Each linked ratio or total, from the masses."""
         known = dict(values)

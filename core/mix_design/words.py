@@ -2,12 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mixwright.core.errors import InputError
-
-Spell = Callable[[float, str], str]  # a value and core's unit, to text in the reader's units
 
 
 def plainly(value: float, unit: str) -> str:

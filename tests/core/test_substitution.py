@@ -59,7 +59,8 @@ def test_only_columns_that_follow_from_the_masses_are_linked(mixer):
 
 
 def test_ratios_and_totals_are_computed_afresh(mixer, table):
-    assert_consistent(mixer.consistent(table.assign(cement=333.0, rca=table.rca / 2)))
+    changed = table.assign(cement=333.0, rca=table.rca / 2)
+    assert_consistent(changed.assign(**mixer.followers(changed)))
 
 
 def test_an_addition_replaces_cement_mass_for_mass(mixer, table):
