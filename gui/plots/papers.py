@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from mixwright.core.data.statistics import correlations, rows_per_source
 from mixwright.core.errors import InputError
@@ -13,6 +14,7 @@ from mixwright.gui.plots.analyses import Analysis, Sheets, Subject
 from mixwright.gui.plots.inputs import labels
 
 RECYCLED, GLASS = "recycled-aggregate", "glass-powder"
+MOST_PAGES = 20  # of the series; the Compare page has them all
 
 
 def _statistics(subject: Subject) -> Sheets:
@@ -59,7 +61,7 @@ def _scatters(subject: Subject) -> Sheets:
 
 
 def _series(subject: Subject) -> Sheets:
-    for page, title in errors.series_pages(subject.study).items():
+    for page, title in islice(errors.series_pages(subject.study).items(), MOST_PAGES):
         yield {title: [errors.series(subject.study, _compared(subject)[:4], page)]}
 
 

@@ -89,7 +89,8 @@ def group_bars(comparison: Comparison, groups: pd.DataFrame, key: str, by: str, 
         bars(places, shown["rmse"], across=True, colour=MODELS[key].colour, opacity=0.75, name=METRICS["rmse"].title),
         Points(shown["bias"], places, colour="ink", size=8, name=METRICS["bias"].title),
     ]
-    note = f"On {VALIDATIONS[comparison.validation].judged_on}. A bias above 0 means that the model overrates the concrete."
+    note = f"On {VALIDATIONS[comparison.validation].judged_on}. "
+    note += "With a bias above 0, the model overrates the concrete."
     if by == "measured":
         note += (
             " Grouped by what was measured, even a good model seems to overrate weak results and underrate strong ones."

@@ -53,9 +53,9 @@ def main():
     window.show()
     window.state.open(study)
     page = window.page("Explain")
-    page.refresh()
-    page.tabs.open("Errors")
+    view = page.tabs.open("The papers")
     window.go_to("Explain")
+    timed(app, lambda: view)  # the window's own first drawing is no view's doing
 
     def research(title):
         view = page.tabs.view("Research")

@@ -1,23 +1,26 @@
 """The Explain page: a laboratory's questions first, then the researcher's."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
+from mixwright.gui.pages.explain.analysis_view import AnalysisView
 from mixwright.gui.pages.explain.focus import Focus
 from mixwright.gui.pages.explain.research import Papers, Research
-from mixwright.gui.pages.explain.views import Effects, Errors, OneInput, OneMix, TwoInputs
+from mixwright.gui.pages.explain.views import OneInput, OneMix, Plain, TwoInputs
 from mixwright.gui.pages.page import ResultsPage
+from mixwright.gui.plots.analyses import effects, grouped_errors
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, column, label, row
 from mixwright.gui.widgets.tabs import Tabs
 
-VIEWS = {
-    "What matters": Effects,
+VIEWS: dict[str, Callable[[State, Focus], AnalysisView]] = {
+    "What matters": partial(Plain, analysis=effects),
     "Change one input": OneInput,
     "Change two inputs": TwoInputs,
     "One mix": OneMix,
-    "Errors": Errors,
+    "Errors": partial(Plain, analysis=grouped_errors),
     "Research": Research,
     "The papers": Papers,
 }

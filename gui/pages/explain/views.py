@@ -28,18 +28,16 @@ _LEVERS = (
 _WATER = (Role.WATER, Role.WATER_BINDER, Role.WATER_CEMENT)
 
 
-class Effects(AnalysisView):
-    def __init__(self, state: State, focus: Focus) -> None:
+class Plain(AnalysisView):
+    """An analysis with nothing to choose."""
+
+    def __init__(self, state: State, focus: Focus, analysis: analyses.Analysis) -> None:
         super().__init__(state, focus)
+        self._analysis = analysis
         self.setLayout(self.arrange())
 
     def request(self) -> Request:
-        return analyses.effects, ()
-
-
-class Errors(Effects):
-    def request(self) -> Request:
-        return analyses.grouped_errors, ()
+        return self._analysis, ()
 
 
 class OneInput(AnalysisView):
