@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.roles import CONDITIONS, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.units import KG_M3
 
-WEIGHING_SCATTER = 0.05  # how far a load may lie from the middle of its mix code's loads
+# How far a load may lie from the middle of its mix code's loads. A ratio of two weighings scatters more than one.
+SCATTER = dict.fromkeys((*MATERIALS, Role.PARTICLE_SIZE), 0.05) | dict.fromkeys(PROPORTIONS, 0.08)
 MOST_RECIPES_PER_CODE = 30  # a label that covers more is a class of concrete, not a mix
 NEAR = 0.02
 REACH = 1 + 1e-9
@@ -28,12 +30,10 @@ def group_mixes(schema: Schema, table: pd.DataFrame) -> np.ndarray:
     recipes = scaled[firsts]
 
     # A plant's loads also differ in temperature, moisture and the like. Only what is weighed tells its mixes apart.
-    weighed = np.array([column.role in (*MATERIALS, *PROPORTIONS) for column in columns])
-    if weighed.any():
-        code_of_recipe = pd.Series(codes).where(codes >= 0).groupby(recipe_of_row).first().fillna(-1).to_numpy()
-        design = _designs(recipes[:, weighed], code_of_recipe)
-    else:
-        design = np.arange(len(recipes))
+    weighed = [at for at, column in enumerate(columns) if column.role in SCATTER]
+    code_of_recipe = pd.Series(codes).where(codes >= 0).groupby(recipe_of_row).first().fillna(-1).to_numpy()
+    scatter = np.array([SCATTER[columns[at].role] for at in weighed])
+    design = _designs(recipes[:, weighed], code_of_recipe, scatter) if weighed else np.arange(len(recipes))
     designs, design_of_recipe = np.unique(design, return_inverse=True)
     return pd.factorize(_leaders(recipes[designs])[design_of_recipe][recipe_of_row])[0]
 
@@ -56,11 +56,12 @@ def number_rows(values: np.ndarray | pd.DataFrame) -> np.ndarray:
 
 
 def _mix_codes(schema: Schema, table: pd.DataFrame) -> np.ndarray:
-    """A number per mix code, -1 for none. Two sources that use one code do not mean one mix."""
-    code, source = (name if (name := schema.name_of(role)) in table else None for role in (Role.MIX_CODE, Role.SOURCE))
-    if code is None:
+    """A number per mix code, -1 for none. From another source or with another cement, a code means another mix."""
+    code, source = schema.name_of(Role.MIX_CODE), schema.name_of(Role.SOURCE)
+    if code is None or code not in table:
         return np.full(len(table), -1)
-    numbers = number_rows(table[[code, source] if source else [code]])
+    kinds = [column.name for column in schema.inputs_with(Role.CATEGORY) if meaning(column.header).has("material")]
+    numbers = number_rows(table[[code, *kinds, *([source] if source in table else [])]])
     return np.where(table[code].isna() | (table[code] == ""), -1, numbers)
 
 
@@ -82,7 +83,7 @@ def _rounding(numbers: np.ndarray) -> float:
     return max(0.5 * 10.0**-digits, 0.003 * float(np.median(distinct)))
 
 
-def _designs(recipes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _designs(recipes: np.ndarray, codes: np.ndarray, scatter: np.ndarray) -> np.ndarray:
     """For each recipe, the first that has its mix code and differs from it only by weighing scatter."""
     design = np.arange(len(recipes))
     left = np.flatnonzero((codes >= 0) & pd.Series(codes).duplicated(keep=False).to_numpy())
@@ -92,16 +93,16 @@ def _designs(recipes: np.ndarray, codes: np.ndarray) -> np.ndarray:
         _, first, code = np.unique(codes[left], return_index=True, return_inverse=True)
         loads = recipes[left]
         # The first load may be an extreme one, so the design is the middle of the loads around it.
-        around = _within(loads, loads[first][code], 2 * WEIGHING_SCATTER)
+        around = _within(loads, loads[first][code], 2 * scatter)
         middle = pd.DataFrame(loads[around]).groupby(code[around]).quantile(0.5, interpolation="lower").to_numpy()
-        middle = np.where(_within(loads[first], middle, WEIGHING_SCATTER)[:, None], middle, loads[first])
-        members = _within(loads, middle[code], WEIGHING_SCATTER)
-        design[left[members]] = left[first][code[members]]
+        members = _within(loads, middle[code], scatter)
+        members[first] |= np.bincount(code, weights=members) == 0  # the middle of unlike recipes may be near none
+        design[left[members]] = pd.Series(left[members]).groupby(code[members]).transform("first")
         left = left[~members]
     return design
 
 
-def _within(loads: np.ndarray, centres: np.ndarray, share: float) -> np.ndarray:
+def _within(loads: np.ndarray, centres: np.ndarray, share: np.ndarray) -> np.ndarray:
     return (np.abs(loads - centres) <= 1 + share * np.abs(centres)).all(axis=1)
 
 

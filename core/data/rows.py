@@ -10,12 +10,13 @@ import pandas as pd
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.doubts import doubts
+from mixwright.core.data.reading.fields import having
 from mixwright.core.data.reading.matching import missing_error
 from mixwright.core.data.reading.pipeline import Reading, read_sheet
 from mixwright.core.data.reading.sheet_choice import read_best_sheet
 from mixwright.core.data.reading.tables import as_frame, with_known_categories, without_inapplicable
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
-from mixwright.core.data.roles import DATES, LABELS, Role
+from mixwright.core.data.roles import DATES, LABELS, ROLE_TITLES, Role
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.sheet import Sheet, letter, quoted
 from mixwright.core.data.source import Readable, Source, naming, open_source, pasted
@@ -70,6 +71,10 @@ def _read_whole(schema: Schema, options: Options, is_frame: bool, sheet: Sheet) 
 def rows_of(reading: Reading, schema: Schema, name: str, path: str, frame: pd.DataFrame | None = None) -> Rows:
     wanted = [c for c in schema.columns if c.is_input or c.role in (Role.STRENGTH, *LABELS, *DATES)]
     columns = {column.name: values for column in wanted if (values := reading.column(column)) is not None}
+    # Loads are told apart by their tickets or dates, even where the training data had none.
+    for draft in having(reading.drafts, Role.BATCH, Role.CAST_DATE):
+        if draft.name and schema.name_of(draft.role) is None:
+            columns.setdefault(ROLE_TITLES[draft.role], reading.values.of[draft][reading.results.index])
     count = len(reading.results.index)
     for column in schema.inputs:
         columns.setdefault(column.name, np.full(count, np.nan if column.categories is None else None))

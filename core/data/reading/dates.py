@@ -2,12 +2,13 @@
 
 import datetime as dt
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mixwright.core.data.options import Choice, Unclear
-from mixwright.core.data.reading.cells import Cells
+from mixwright.core.data.reading.cells import Cells, Kind
 from mixwright.core.data.reading.vocabulary import CELL_WORDS, fold, listed
 
 MONTHS = {start: number for number, starts in enumerate(CELL_WORDS["months"], 1) for start in listed(starts)}
@@ -19,33 +20,45 @@ DAY = np.timedelta64(1, "D")
 
 def read_dates(columns: list[Cells], day_first: bool | None, may_ask: bool) -> tuple[list[np.ndarray], str]:
     """The cast dates, or the cast and test dates, in one order of day and month; and a note if that was a guess."""
-    readings = {first: [dates(cells, first) for cells in columns] for first in (True, False)}
-    if day_first is not None:
-        return readings[day_first], ""
-    unread = {first: sum(np.isnat(column).sum() for column in readings[first]) for first in readings}
-    differ = np.flatnonzero(np.any([(a != b) & ~np.isnat(a) for a, b in zip(*readings.values(), strict=True)], axis=0))
-    if unread[True] != unread[False] or not differ.size:
-        return readings[unread[True] <= unread[False]], ""
+    note = ""
+    if _are_half_converted(columns):
+        columns = [replace(cells, raw=np.array(list(map(_swapped, cells.raw)), dtype=object)) for cells in columns]
+        note = "The spreadsheet had swapped day and month wherever it could: those dates are swapped back."
+    by_day, by_month = ([dates(cells, first) for cells in columns] for first in (True, False))
+    unread_by_day, unread_by_month = np.isnat(by_day).sum(), np.isnat(by_month).sum()
+    differs = (np.array(by_day) != np.array(by_month)) & ~np.isnat(by_day)
+    if day_first is None and unread_by_day == unread_by_month and differs.any():
+        column, row = np.argwhere(differs)[0]
+        example, rows = columns[column].texts[row], differs.any(axis=0)
+        day_first = "." in example or _is_day_first(by_day, by_month, rows, example if may_ask else "")
+        note = f"Dates such as “{example}” are read with the {'day' if day_first else 'month'} first."
+    elif day_first is None:
+        day_first = unread_by_day <= unread_by_month
+    return by_day if day_first else by_month, note
 
-    example = next(
-        cells.texts[differ[0]]
-        for cells, a, b in zip(columns, *readings.values(), strict=True)
-        if a[differ[0]] != b[differ[0]]
-    )
-    if len(columns) == 1:
-        # Only the order of the batches hangs on it, and a log runs forwards.
-        steps = {first: np.nansum(np.abs(np.diff(readings[first][0]) / DAY)) for first in readings}
-        first = "." in example or bool(steps[True] <= steps[False])
-    else:
-        usual = {first: np.isin(ages(*readings[first])[differ], USUAL_AGES).mean() for first in readings}
-        first = "." in example or bool(usual[True] > usual[False])
-        if may_ask and "." not in example and (usual[first] < 0.5 or usual[not first] > 0.5):
-            choices = [
-                Choice("true (day/month)", {"day_first": True}),
-                Choice("false (month/day)", {"day_first": False}),
-            ]
-            raise Unclear(f"Does the day or the month come first in dates such as “{example}”?", "day_first", choices)
-    return readings[first], f"Dates such as “{example}” are read with the {'day' if first else 'month'} first."
+
+def _is_day_first(by_day: list[np.ndarray], by_month: list[np.ndarray], rows: np.ndarray, ask_about: str) -> bool:
+    if len(by_day) == 1:  # only the order of the batches hangs on it, and a log runs forwards
+        steps = [np.nansum(np.abs(np.diff(cast) / DAY)) for (cast,) in (by_day, by_month)]
+        return bool(steps[0] <= steps[1])
+    usual = [np.isin(ages(*reading)[rows], USUAL_AGES).mean() for reading in (by_day, by_month)]
+    if ask_about and not min(usual) <= 0.5 < max(usual):
+        choices = [Choice("true (day/month)", {"day_first": True}), Choice("false (month/day)", {"day_first": False})]
+        raise Unclear(f"Does the day or the month come first in dates such as “{ask_about}”?", "day_first", choices)
+    return bool(usual[0] > usual[1])
+
+
+def _are_half_converted(columns: list[Cells]) -> bool:
+    """A spreadsheet set to the other order turns 03/04 into the wrong date, and leaves 23/04 as text."""
+    stored = {date for cells in columns for date in cells.raw[cells.kind == Kind.DATE]}
+    if len(stored) < 3 or any(date.day > 12 for date in stored):
+        return False
+    texts = {text for cells in columns for text in cells.raw[cells.kind == Kind.TEXT]}
+    return sum((_date(text, True) is None) != (_date(text, False) is None) for text in texts) > max(2, 0.9 * len(texts))
+
+
+def _swapped(value: Any) -> Any:
+    return value.replace(month=value.day, day=value.month) if isinstance(value, dt.date) else value
 
 
 def ages(cast: np.ndarray, tested: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from mixwright.core.data.reading.meaning import SHAPES, meaning
 from mixwright.core.data.reading.pipeline import Reading
 from mixwright.core.data.reading.tables import Columns
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
-from mixwright.core.data.roles import MATERIALS, PROPORTIONS, SHARES, Role
+from mixwright.core.data.roles import ADDITIONS, MATERIALS, PROPORTIONS, SHARES, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.sheet import Cell
 
@@ -81,7 +81,9 @@ def _of_other_materials(reading: Reading, schema: Schema) -> Iterator[Doubt]:
     known = [meaning(column.header).substance for column in schema.inputs_with(*MATERIALS)]
     for draft in having(reading.drafts, *MATERIALS, *SHARES, Role.OTHER_PROPORTION):
         # A share may only restate masses that are inputs.
-        is_restated = draft.role not in MATERIALS and any(draft.meaning.substance <= one for one in known)
+        named = draft.meaning.substance
+        is_known = any(named <= one for one in known) if named else schema.inputs_with(*ADDITIONS, Role.RECYCLED_COARSE)
+        is_restated = draft.role not in MATERIALS and is_known
         is_material = draft.role is not Role.OTHER_PROPORTION or draft.meaning.has("other", "recycled")
         if not draft.name and is_material and not is_restated:
             holds_it = draft.cells.number[reading.results.index] > 0

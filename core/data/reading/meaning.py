@@ -11,6 +11,7 @@ from mixwright.core.data.reading.vocabulary import SHORT_UNITS, UNITS, WORDS, To
 from mixwright.core.data.roles import Role
 
 LONGEST_HEADER = 200
+DAY_NUMBER = re.compile(r"(?i)(d|day|d[ií]a|tag|jour)[ _.-]?\d+")
 ACTIVATORS = ("hydroxide", "silicate", "activator")
 SHAPES = ("cube", "cylinder", "prism", "core")
 SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for tag in tags) - {
@@ -95,7 +96,10 @@ def meaning(header: str) -> Meaning:
         before = found[at - 1] if at else None
         after_number = before is not None and before.text[0].isdecimal()
         unit = UNITS.get(token.text) or (SHORT_UNITS.get(token.text) if _may_be_short_unit(text, found, at) else None)
-        if token.text[0].isdecimal():
+        if token.text[0].isdecimal() and before and DAY_NUMBER.fullmatch(text[before.start : token.end]):
+            age = float(token.text)  # "Day 28"
+            words, stated = [word for word in words if word != "d"], [one for one in stated if one[1] != before]
+        elif token.text[0].isdecimal():
             numbers.append(float(token.text.replace(",", ".")))
         elif not unit or text[token.end :].startswith("/"):  # "kg/t" is not kg
             words.append(token.text)
@@ -107,16 +111,6 @@ def meaning(header: str) -> Meaning:
             stated.append((unit, token))
 
     unit = stated[-1][0] if stated else ""
-    says_day = "d" in words[-1:] or any(name == units.DAYS for name, _ in stated)
-    if (
-        age is None
-        and says_day
-        and len(numbers) == 1
-        and re.search(r"(?i)(\b|_)(d|day|d[ií]a|tag|jour)[ _.-]?\d", text)
-    ):
-        age, stated = numbers.pop(), [entry for entry in stated if entry[0] != units.DAYS]  # "Day 28"
-        unit, words = stated[-1][0] if stated else "", [word for word in words if word != "d"]
-
     own = _word_tags(words)
     tags |= own | {unit, QUANTITY_OF.get(unit, "")} - {""}
     tags |= {"aged"} if age is not None else set()
@@ -143,9 +137,8 @@ def _may_be_short_unit(text: str, found: list[Token], at: int) -> bool:
         return QUANTITY_OF[SHORT_UNITS[token.text]] in ("time", "span") and token.text != "in"
     tags = set().union(*(WORDS.get(other.text, ()) for other in found[:at]))
     is_ratio = found[at - 1].text == "/" and "material" in tags and token.text in ("c", "cm")
-    return (
-        at == len(found) - 1 and not is_ratio and not tags.isdisjoint(MEASURED_IN[QUANTITY_OF[SHORT_UNITS[token.text]]])
-    )
+    is_apt = not tags.isdisjoint(MEASURED_IN[QUANTITY_OF[SHORT_UNITS[token.text]]])
+    return at == len(found) - 1 and is_apt and not is_ratio
 
 
 def _is_bracketed(text: str, token: Token) -> bool:

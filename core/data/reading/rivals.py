@@ -48,7 +48,11 @@ def _settle_twofold(draft: Draft, drafts: list[Draft]) -> None:
     elif rivals:
         is_sand = draft.typical > max(other.typical for other in rivals)
         why = f"there is {'more' if is_sand else 'less'} of it than of “{rivals[0].header}”"
-    elif np.mean(draft.cells.number > 0) < 0.7 and not having(clear, Role.RECYCLED_FINE) and draft.typical < 500:
+    elif (
+        len(draft.positives) < 0.7 * len(draft.cells.raw)
+        and not having(clear, Role.RECYCLED_FINE)
+        and draft.typical < 500
+    ):
         is_sand, why = False, "many mixes have none"
     else:
         is_sand, why = draft.typical > min(0.9 * cement or 500, 500), f"its values are about {draft.typical:.4g}"

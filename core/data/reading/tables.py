@@ -56,18 +56,13 @@ def described_material(column: Column, inputs: list[Column], columns: Columns) -
     is_powders = column.role is Role.PARTICLE_SIZE or said.has("addition")
     if is_powders and len(replacements) == 1 and not (said.substance and meaning(replacements[0].header).substance):
         return replacements[0].name if absent[replacements[0].name].any() and not said.has("cement") else ""
-    # A header that names no material belongs to the one that it is always 0 or blank without.
+    if column.role is not Role.PARTICLE_SIZE and not said.has("property"):
+        return ""
+    # A header that names no material belongs to the one that it is 0 or blank without, and never 0 with.
     for other in amounts:
         none = absent[other.name]
         is_optional = other.role in (*ADDITIONS, *shares) or meaning(other.header).has("other", "recycled")
-        is_property = column.role is Role.PARTICLE_SIZE or said.has("property")
-        if (
-            is_optional
-            and is_property
-            and none.any()
-            and not (values[none] > 0).any()
-            and not (values[~none] == 0).any()
-        ):
+        if is_optional and none.any() and not np.where(none, values > 0, values == 0).any():
             return other.name
     return ""
 

@@ -58,7 +58,7 @@ def holds_text(draft: Draft) -> bool:
         return True
     if draft.role is Role.SPECIMEN and draft.cells.counts[Kind.TEXT]:  # 150 beside 100x200
         return True
-    return draft.role not in (*NUMERIC_ROLES, *DATES) and not draft.cells.is_numeric
+    return draft.role not in (Role.REPLICATE, *NUMERIC_ROLES, *DATES) and not draft.cells.is_numeric
 
 
 def _refuse_uncomputed(drafts: list[Draft]) -> None:

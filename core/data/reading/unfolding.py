@@ -79,5 +79,7 @@ def _ages(drafts: list[Draft], values: Values, tests: list[Test], index: np.ndar
             values.note(
                 draft, np.isnan(values.of[draft]) & ~np.isnan(values.dated_ages), "the age follows from the dates"
             )
+            differs = np.abs(values.of[draft] - values.dated_ages) > 1.5
+            values.note(draft, differs, "it is used, though the dates give another age,")
         age = np.where(np.isnan(age), values.dated_ages[index], age)
     return age

@@ -25,15 +25,15 @@ METRIC |= {"fl oz/cwt": PERCENT, "mL/100 kg": PERCENT}
 def drop_unfit_units(drafts: list[Draft], options: Options) -> None:
     """A unit that cannot be the role's is a stray letter, as in "Fly ash F"; from the user, it is an error."""
     for draft in drafts:
-        if draft.role is Role.BATCH_VOLUME and draft.unit == "L":
-            draft.unit = "dm³"
+        if draft.role is Role.BATCH_VOLUME and draft.unit in ("", "L"):
+            draft.unit = "dm³" if draft.unit or draft.typical > 14 else units.M3  # no truck holds more
         fitting = units.choices(draft.role)
         if draft.unit in ("", *fitting) or "" in fitting:
             continue
         is_meant = draft.unit_is_chosen or draft.meaning.has("force", "stiffness", "percent", "mass")
         if is_meant and fitting and draft.role is not Role.REPLICATE and not draft.cells.is_empty:
             raise which_unit(f"“{draft.unit}” does not fit the column's role.", [draft], fitting, options)
-        draft.unit = ""
+        draft.unit = units.M3 if draft.role is Role.BATCH_VOLUME else ""
 
 
 def guess_units(drafts: list[Draft], captions: str, options: Options) -> list[str]:

@@ -20,6 +20,7 @@ def by_mix(plain):
         ("CS_7_days_MPa", "CS_28_days_MPa"),
         ("168 h", "4 weeks"),
         ("R7", "R28"),
+        ("D7", "D28"),
         ("7", "28"),
         ("7天强度", "28天强度"),
         ("Résistance à 7 jours", "Résistance à 28 jours"),
@@ -92,6 +93,15 @@ def test_dates_that_fit_both_orders(read):
     with pytest.raises(Unclear, match="01/02/2024"):
         dated("11/03/2024")
     assert dated("11/03/2024", day_first=True) == 39
+
+
+def test_dates_that_a_spreadsheet_half_converted(write):
+    def as_converted(date):
+        return date.replace(month=date.day, day=date.month) if date.day <= 12 else f"{date:%d/%m/%Y}"
+
+    casts = [dt.date(2024, 3, day) for day in (1, 4, 11, 14, 20)]
+    rows = [[0.5, as_converted(cast), as_converted(cast + dt.timedelta(7)), 21.5] for cast in casts]
+    assert set(read_dataset(write([["W/C", "Cast", "Tested", "Strength"], *rows], "xlsx")).table["Age"]) == {7}
 
 
 def test_a_recipe_written_once_above_its_ages(read, plain, is_plain):

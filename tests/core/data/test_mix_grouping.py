@@ -7,11 +7,13 @@ from mixwright.core.data.folds import folds_by_group
 from mixwright.datasets import EXAMPLE
 
 
-def plant(make_results, loads=100):
+def plant(make_results, loads=300):
     designs = make_results(30, ages=[28])
     records = designs.loc[designs.index.repeat(loads)].reset_index(names="design")
     masses = [name for name in designs if "kg" in name]
     records[masses] = (records[masses] * np.random.default_rng(0).normal(1, 0.01, (len(records), len(masses)))).round()
+    records["w/c"] = (records["Water (kg/m3)"] / records["Cement (kg/m3)"]).round(3)
+    records["Sand moisture (%)"] = np.resize([3.1, 4.5, 5.2], len(records))
     return records.assign(**{"Mix code": "D" + records.pop("design").astype(str), "Ticket": records.index + 5001})
 
 
@@ -23,7 +25,7 @@ def test_the_loads_of_30_designs_are_30_mixes_and_no_duplicates(make_results):
 
 
 def test_without_codes_the_near_copies_are_pointed_out(make_results):
-    dataset = read_dataset(plant(make_results, loads=20).drop(columns="Mix code"))
+    dataset = read_dataset(plant(make_results, loads=20).drop(columns=["Mix code", "Sand moisture (%)"]))
     assert "add a mix code" in next(check.message for check in dataset.checks if check.kind == "near-copies")
 
 

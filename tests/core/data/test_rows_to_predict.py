@@ -56,6 +56,11 @@ def test_the_users_cells_are_kept_for_export(write, schema):
     assert rows.table["Fly ash"][0] == 0
 
 
+def test_tickets_are_kept_though_training_had_none(write, schema):
+    rows = read_rows(write([["Ticket", *HEADER.split(",")], ["007", *MIX]]), schema)
+    assert rows.table["Batch or ticket"].tolist() == ["007"]
+
+
 def test_a_missing_input_is_an_error_never_a_zero(write, schema):
     with pytest.raises(InputError, match=r"no column for “Fly ash \(kg/m³\)”.*“Fly ash \(%\)”"):
         read_rows(write("Cement,Fly ash (%),Water,Sand,Gravel,Age\n350,20,175,760,1080,28\n"), schema)
