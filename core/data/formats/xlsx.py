@@ -19,8 +19,8 @@ from mixwright.core.data.formats import grid
 from mixwright.core.data.sheet import UNCOMPUTED, Sheet, column_number
 
 BUILT_IN_PERCENT_FORMATS = {"9", "10"}
-FILLED_ROW = re.compile(rb'<row [^>]*?\br="(\d+)"[^>]*(?<!/)>(?:<c [^>]*/>|\s)*+<c\b')
-FAR_CELL = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')
+FILLED_ROW = re.compile(rb'<row [^>]*?\br="(\d+)"[^>]*(?<!/)>(?:<c [^>]*(?:/>|></c>)|\s)*+<c\b')
+FAR_CELL = re.compile(rb'<c r="([A-Z]{2,3})\d+"[^>]*(?<!/)>(?!</c>)')
 FORMULA = rb"<c\b([^>]*)>\s*<f\b[^>]*(?:/>|(?<!/)>[^<]*</f>)\s*(?:<v\s*/>|<v>%s</v>)?\s*</c>"
 ADDRESS = re.compile(rb'\sr="\w+"')
 

@@ -64,6 +64,10 @@ def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
         raise limits.too_many_results()
     if (above := filled[filled < header.top]).size:
         notes.insert(0, f"The header is in row {header.row + 1}; {places(above)} above it: not read.")
+    merged = {row for top, _, bottom, _ in sheet.merges for row in range(top + 1, min(bottom, rows[-1]) + 1)}
+    dittos = rows[(kinds[rows][:, list(kept)] == Kind.DITTO).any(axis=1)]
+    if (repeating := np.union1d(np.intersect1d(rows, list(merged)), dittos).astype(int)).size:
+        notes.append(f"Merged cells and ditto marks repeat the value above in {places(repeating)}.")
     around = sheet.cells[np.r_[above[-20:], filled[filled > rows[-1]][:20]]]
     return Layout(
         sheet=sheet,

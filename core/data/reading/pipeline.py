@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixwright.core.data.options import Options
-from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.decimals import with_thousands
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.reading.layout import Layout, find_layout, frame_layout
@@ -49,11 +48,11 @@ class Reading:
         return results.specimen if is_in_headers else None
 
     def lacks_recipe(self) -> np.ndarray:
-        """Per result: its recipe holds not one number."""
+        """Per result: its recipe holds no number but 0, as formulas under a table leave it."""
         recipe = [draft for draft in having(self.drafts, *RECIPE) if draft.is_input]
         if len(recipe) < 2 or not having(recipe, *MATERIALS):
             return np.zeros(len(self.results.index), dtype=bool)
-        return np.all([draft.cells.kind != Kind.NUMBER for draft in recipe], axis=0)[self.results.index]
+        return ~np.any([np.abs(draft.cells.number) > 0 for draft in recipe], axis=0)[self.results.index]
 
 
 def read_sheet(

@@ -71,7 +71,13 @@ def settle_tests(drafts: list[Draft], may_ask: bool) -> None:
 
 def _settle(test: list[Draft], may_ask: bool) -> None:
     """Several columns for one age and specimen: a mean and its replicates, replicates alone, or rivals."""
-    wholes = [draft for draft in test if draft.meaning.has("mean")] or [d for d in test if not is_single(d)]
+    means = [draft for draft in test if draft.meaning.has("mean")]
+    others = [draft for draft in test if draft not in means]
+    if len(others) == 1 and not is_single(others[0]) and others[0].positives.size:  # each specimen has a row
+        for mean in means:
+            mean.role, mean.reason = Role.REPLICATE, f"A mean over several rows of “{others[0].header}”, which is used."
+        return
+    wholes = means or [draft for draft in test if not is_single(draft)]
     if len(wholes) > 1 and (all(draft.is_chosen for draft in wholes) or _are_lettered(wholes)):
         wholes = []
     singles = [draft for draft in test if draft not in wholes]

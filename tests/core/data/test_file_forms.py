@@ -132,7 +132,9 @@ def test_ages_under_one_wide_header(read, plain, is_plain):
 def test_a_merged_cell_holds_for_all_its_rows(write, plain, is_plain, extension):
     rows = [row.copy() for row in plain]
     rows[4][1] = rows[8][0] = None
-    is_plain(read_dataset(write(rows, extension, merges=[(3, 1, 4, 1), (7, 0, 8, 0)])))
+    rows[6][2] = '"'
+    is_plain(dataset := read_dataset(write(rows, extension, merges=[(3, 1, 4, 1), (7, 0, 8, 0)])))
+    assert "repeat the value above in rows 5, 7, 9" in dataset.notes[0]
 
 
 @pytest.mark.parametrize("extension", FORMATS)

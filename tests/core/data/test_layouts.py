@@ -60,6 +60,16 @@ def test_replicates_are_averaged(read, headers):
     assert dataset.inputs == ["W/C", "Age"]
 
 
+def test_a_mean_over_rows_of_specimens_is_neither_result_nor_input(read):
+    dataset = read("W/C,Strength,Average\n0.5,30.2,31.2\n0.5,32.2,\n0.4,40.2,41.2\n0.4,42.2,\n")
+    assert (dataset.inputs, dataset.strength.tolist()) == (["W/C"], [30.2, 32.2, 40.2, 42.2])
+
+
+def test_formulas_dragged_below_the_table_are_no_mixes(read):
+    dataset = read("Cement,Slag,Binder,w/b,Strength\n300,50,350,0.5,31.5\n,,0,#DIV/0!,\n")
+    assert (len(dataset.table), len(dataset.untested.table)) == (1, 0)
+
+
 def test_a_mean_is_used_instead_of_its_replicates(read):
     dataset = read("""
         W/C,7d cube 1,7d cube 2,Mean,SD,28d cube 1,28d cube 2,Mean,SD
