@@ -47,7 +47,8 @@ def near_copies(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> np.nd
     # The offset lets small amounts differ by about one rounding step.
     steps = np.column_stack([_in_rounding_steps(column, table[column.name].iloc[firsts]) for column in columns])
     points = np.where(np.abs(steps) < 1e6, np.log(np.abs(steps) + 1 / NEAR) / NEAR, steps)
-    return firsts[_is_crowded(KDTree(points, balanced_tree=False))]
+    # Among thousands, a rough search that may miss a few is several times quicker, and the advice is the same.
+    return firsts[_is_crowded(KDTree(points, balanced_tree=False), roughness=float(len(points) > 5000))]
 
 
 def number_rows(values: np.ndarray | pd.DataFrame) -> np.ndarray:
@@ -118,5 +119,5 @@ def _leaders(points: np.ndarray) -> np.ndarray:
     return leader
 
 
-def _is_crowded(tree: KDTree) -> np.ndarray:
-    return np.isfinite(tree.query(tree.data, k=[2], p=np.inf, distance_upper_bound=REACH)[0][:, 0])
+def _is_crowded(tree: KDTree, roughness: float = 0) -> np.ndarray:
+    return np.isfinite(tree.query(tree.data, k=[2], eps=roughness, p=np.inf, distance_upper_bound=REACH)[0][:, 0])
