@@ -22,9 +22,8 @@ from threadpoolctl import threadpool_limits
 
 from mixwright.core import Study, compare, read_dataset
 from mixwright.datasets import EXAMPLE
-from mixwright.gui.app import application
+from mixwright.gui.app import application, open_window
 from mixwright.gui.pages.explain.research import ANALYSES
-from mixwright.gui.window import Window
 
 
 def timed(app, open_view):
@@ -48,9 +47,8 @@ def main():
     arguments = parser.parse_args()
     dataset = read_dataset(made_up_results(arguments.rows // 4, (3, 7, 28, 90)) if arguments.rows else EXAMPLE)
     study = Study(dataset, compare(dataset, models=arguments.models or None))
-    app, window = application(), Window()
+    app, window = application(), open_window()
     window.resize(1366, 768)
-    window.show()
     window.state.open(study)
     page = window.page("Explain")
     view = page.tabs.open("The papers")
