@@ -20,6 +20,7 @@ from mixwright.core.errors import InputError
 from mixwright.core.models.features import input_values
 from mixwright.core.models.registry import MODELS
 from mixwright.core.storage.atomic import replacing
+from mixwright.core.storage.spreadsheet import write_text
 from mixwright.core.storage.tracing import Term, Traced, steps
 from mixwright.core.training.model import Model
 from mixwright.core.training.range_warnings import RATIO_TOLERANCE, TOLERANCE
@@ -225,10 +226,8 @@ def _put(sheet: Any, row: int, column: int, content: Any, style: Any = None) -> 
         sheet.write_blank(row, column, None, style)
     elif not isinstance(content, str):
         sheet.write_number(row, column, content, style)
-    elif content.startswith("<r>"):  # XlsxWriter would take this for its own XML
-        sheet.write_rich_string(row, column, content[0], content[1], content[2:], *filter(None, [style]))
     else:
-        sheet.write_string(row, column, content, style)
+        write_text(sheet, row, column, content, style)
 
 
 def _place(step: int) -> tuple[int, int]:

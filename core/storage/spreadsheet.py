@@ -58,9 +58,16 @@ def write_workbook(path: str | Path, tables: Mapping[str, pd.DataFrame], inputs:
             sheet.freeze_panes(1, 0)
             for column, (header, cells) in enumerate(table.items()):
                 sheet.set_column(column, column, min(max(len(str(header)) + 2, 11), 45))
-                sheet.write_string(0, column, str(header), bold)
+                write_text(sheet, 0, column, str(header), bold)
                 for row, cell in enumerate(cells.tolist(), start=1):
                     _write_cell(sheet, row, column, cell, date)
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    if text.startswith("<r>"):  # XlsxWriter would take this for its own XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any, date_format: Any) -> None:
@@ -72,10 +79,8 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, date_format: Any) 
         return
     elif isinstance(cell, datetime.date):
         sheet.write_datetime(row, column, cell, date_format)
-    elif (text := str(cell)).startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
     else:
-        sheet.write_string(row, column, text)
+        write_text(sheet, row, column, str(cell))
 
 
 def _as_typed(cell: Any, decimal: str = ".") -> Any:

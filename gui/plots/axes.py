@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 
 from mixwright.gui.plots.chart import Axis, Bars, Chart, Field, Mark, Span, Texts
@@ -15,6 +15,13 @@ from mixwright.gui.plots.marks import Style, nice_levels
 Ticks = list[tuple[float, str]]
 _TEST_AGES = [1, 3, 7, 14, 28, 56, 90, 180, 365, 1000]
 _THIRDS = [step * 10.0**power for power in range(-3, 7) for step in (1, 3)]
+
+
+class Ruler(pg.AxisItem):
+    """With a grid, pyqtgraph's own axis drops the labels at its ends, such as the 0 that bars stand on."""
+
+    def boundingRect(self) -> QRectF:
+        return super().boundingRect().adjusted(-60, -60, 60, 60)
 
 
 def placed(mark: Any, chart: Chart) -> Mark:
@@ -60,9 +67,7 @@ def dress(
     item.setTextPen(style.pen("ink"))
     item.setGrid(False if axis.names is not None or side == "right" else 150)
     item.setZValue(-1000)
-    item.setStyle(
-        tickFont=style.font, tickTextOffset=round(4 * style.zoom), hideOverlappingLabels=round(30 * style.zoom)
-    )
+    item.setStyle(tickFont=style.font, tickTextOffset=round(4 * style.zoom))
     item.label.setFont(style.font)
     item.setLabel(html.escape(axis.label), color=style.theme.ink)
     item.showLabel(bool(axis.label))

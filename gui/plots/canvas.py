@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
-from mixwright.gui.plots.axes import dress, extent, placed
+from mixwright.gui.plots.axes import Ruler, dress, extent, placed
 from mixwright.gui.plots.chart import Axis, Chart, Field, Points
 from mixwright.gui.plots.legend import Legend
 from mixwright.gui.plots.marks import Style, items, nice_levels
@@ -39,7 +39,7 @@ class Canvas(pg.GraphicsLayoutWidget):
         """`chart` is already in the user's units."""
         self._chart = chart = replace(chart, marks=[placed(mark, chart) for mark in chart.marks])
         self.setBackground(style.theme.panel)
-        self.ci.setContentsMargins(*(margin * style.zoom for margin in (6, 8, 14, 6)))
+        self.ci.setContentsMargins(*(margin * style.zoom for margin in (6, 10, 18, 6)))
         self.plot.clear()
         for extra in self._extras:
             self.ci.removeItem(extra)
@@ -82,7 +82,9 @@ class Canvas(pg.GraphicsLayoutWidget):
         return super().viewportEvent(event)
 
     def _new_plot(self, row: int, column: int) -> pg.PlotItem:
-        plot = self.ci.addPlot(row, column, enableMenu=False)
+        plot = self.ci.addPlot(
+            row, column, enableMenu=False, axisItems={side: Ruler(side) for side in ("left", "bottom")}
+        )
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.disableAutoRange()

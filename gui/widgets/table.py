@@ -232,6 +232,6 @@ class Table(QWidget):
         rows = range(0, len(frame), max(1, frame.size // 600, len(frame) // 40))
         for number, header in enumerate(frame.columns):
             longest = max((self._cells.text(row, number) for row in rows), key=len, default="")
-            needed = max(width(longest) + 20, *(width(line) + 26 for line in _two_lines(header).split("\n")))
+            needed = max(width(longest) + 24, *(width(line) + 22 for line in _two_lines(header).split("\n")))
             self.view.setColumnWidth(number, min(needed, 420))
         self.view.horizontalHeader().setStretchLastSection(frame.shape[1] > 0 and frame.dtypes.iloc[-1].kind == "O")

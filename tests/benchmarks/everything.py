@@ -120,7 +120,7 @@ def through_the_window():
     wait(500)
     do("follow typing", lambda: field.insert(".5" if field.text().isdigit() else "5"))
     do("Design", lambda: window.go_to("Design"))
-    do("design", lambda: window.page("Design").search_button.click())
+    do("design", lambda: window.page("Design").find_button.click())
     do("report", menu["Write the report"].trigger, "out.pdf")
     do("save", menu["Save"].trigger, "window.mxw")
     do("open", menu["Open"].trigger, "window.mxw")

@@ -35,7 +35,7 @@ class Cells(DatasetView):
         self.table.view.itemDelegate().closeEditor.connect(self._show_postponed, Qt.ConnectionType.QueuedConnection)
         self.table.view.doubleClicked.connect(self._trace)
         self.table.view.selectionModel().selectionChanged.connect(self._enable_actions)
-        self.checks.setFixedWidth(290)
+        self.checks.setFixedWidth(250)
         self.checks.cell_wanted.connect(self.go_to)
         self.checks.findings.itemActivated.connect(lambda: self.table.view.setFocus())
         self.place = label(kind="muted")  # the first columns scroll out of sight, and the keyboard has no tooltips
