@@ -23,6 +23,7 @@ PRIOR_MIXES = 10  # how much evidence the prior weights count for
 UNHEARD_OF = 1.5  # times the worst held-out shortfall
 MOST_PAIRS = 3000
 MOST_AGES = 8  # of one load
+LEFT_TO_TREES = 0.2  # of the model's own gain
 TREES = 64
 BAG = 0.75  # of the mixes, per tree; the trees that lack a mix give its held-out error
 
@@ -135,7 +136,10 @@ def add_forest(gain: Gain, lessons: Lessons, tested: Tested, seed: int) -> Gain:
     mixes, mix = np.unique(ahead.groups, return_inverse=True)
     if len(mixes) < 2 * FEWEST_GROUPS:
         return gain
-    weights = _fit_weights(ahead, used=(True, False, True))  # the trees judge a weak result better
+    # The trees judge a weak result better than the line, and restore part of the model's gain in their own way.
+    usual, gains = ahead.steps.terms[:, 2], ahead.measured - ahead.steps.known
+    ends = [_fit_weights(ahead, used=(True, False, True)), (0, 0, usual @ gains / (usual @ usual))]
+    weights = tuple(np.average(ends, axis=0, weights=[1 - LEFT_TO_TREES, LEFT_TO_TREES]).tolist())
     scales = fit_features(tested.schema, tested.inputs, derived=True)
     first = _line(ahead.steps, weights)
     clues = _clues(ahead.steps, first, feature_matrix(scales, tested.schema, tested.inputs))

@@ -151,3 +151,10 @@ def test_doubts_about_the_known_results_reach_the_forecast(make_loads, new):
 def test_known_results_need_a_strength(blend, new):
     with pytest.raises(InputError, match="no column of measured strengths"):
         blend.predict(new.iloc[:1], known=new.iloc[:1].drop(columns=STRENGTH))
+
+
+def test_tickets_count_even_where_the_training_data_had_none(blend, new):
+    rows = new.iloc[[1, 2, 1, 2]].reset_index(drop=True).assign(Ticket=["A", "A", "B", "B"])
+    rows[STRENGTH] *= [1, np.nan, 0.7, np.nan]
+    predicted = blend.forecast(rows)["predicted"]
+    assert predicted[3] < 0.85 * predicted[1]
