@@ -14,6 +14,7 @@ sys.path.insert(0, SPECPATH)  # noqa: F821  PyInstaller defines it
 import stand_ins
 import trimming
 
+# isort: split
 from build import ROOT, SYSTEM, VERSION, WORK
 
 SOURCE, ICON = WORK / "source", str(WORK / "mixwright.ico")

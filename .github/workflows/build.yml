@@ -49,7 +49,7 @@ jobs:
       - name: Test
         run: uv run pytest
       - name: Build and self-test
-        run: ${{ matrix.display }} uv run --isolated --no-project --with-requirements packaging/requirements.txt packaging/build.py
+        run: ${{ matrix.display }} uvx --with-requirements packaging/requirements.txt python@3.11 packaging/build.py
 
       - name: Install, self-test and uninstall
         if: matrix.system == 'windows'

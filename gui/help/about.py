@@ -22,7 +22,7 @@ PURPOSE = (
 )
 EXAMPLE_CREDIT = (
     "The example is I-Cheng Yeh's Concrete Compressive Strength (1998), from the UCI Machine Learning Repository, "
-    "under the licence CC BY 4.0. Its columns are renamed."
+    "doi:10.24432/C5PK67, under the licence CC BY 4.0. Its values are rounded, and its columns renamed."
 )
 _NOTICE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
