@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.evaluation.comparison import Comparison
-from mixwright.core.insight.reference import age_input
 from mixwright.core.training.tested import Tested
 
 GROUPINGS = {"age": "Age", "predicted": "Predicted strength", "measured": "Measured strength", "source": "Source"}
@@ -16,7 +15,7 @@ MOST_RANGES = 10
 
 def groupings(tested: Tested) -> dict[str, str]:
     """Those of GROUPINGS that the data allows."""
-    lacking = {"age": age_input(tested) is None, "source": tested.source_name is None}
+    lacking = {"age": tested.age_name is None, "source": tested.source_name is None}
     return {key: title for key, title in GROUPINGS.items() if not lacking.get(key)}
 
 
@@ -28,7 +27,7 @@ def error_groups(comparison: Comparison, key: str, by: str) -> pd.DataFrame:
         names = tested.table[tested.source_name].where(tested.sources >= 0, "Not named")
         rows, bounds = rows.assign(group=tested.sources, value=names), {"name": ("value", "first")}
     else:
-        values = tested.table[age_input(tested)] if by == "age" else held[key if by == "predicted" else by]
+        values = tested.table[tested.age_name] if by == "age" else held[key if by == "predicted" else by]
         rows = rows.assign(group=_age_class(values) if by == "age" else _strength_class(values), value=values)
         bounds = {"lowest": ("value", "min"), "highest": ("value", "max")}
     rows = rows.dropna(subset="error").assign(square=rows["error"] ** 2)

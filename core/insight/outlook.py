@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.rows import Rows
-from mixwright.core.insight.reference import STANDARD_AGE, age_input
 from mixwright.core.training.model import Model
 from mixwright.core.training.query import Query
 from mixwright.core.training.range_warnings import Spell, spell_plainly
+from mixwright.core.training.tested import STANDARD_AGE
 
 CURVE_POINTS = 30
 Early = Sequence[tuple[float, float]]  # each result's age in days and strength in MPa
@@ -30,7 +30,7 @@ class Outlook:
 
 def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
     """The mix, the same at 28 days where that is worth knowing, and its early results."""
-    if (age := age_input(model.tested)) is None:
+    if (age := model.tested.age_name) is None:
         return Rows.of(mix)
     lowest, highest, _ = model.ranges.loc[age]
     asked = dict.fromkeys([mix[age].iloc[0], *[STANDARD_AGE] * bool(early or lowest <= STANDARD_AGE <= highest)])
@@ -39,7 +39,7 @@ def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
 
 def outlook(model: Model, query: Query, spell: Spell = spell_plainly) -> Outlook:
     """`query` holds the rows of `mix_rows`."""
-    table, age = query.rows.table, age_input(model.tested)
+    table, age = query.rows.table, model.tested.age_name
     mix = table.iloc[:1]
     nearest = model.nearest_results(mix)
     if age is None:
@@ -74,4 +74,4 @@ def _age_ranks(nearest: pd.DataFrame, age: str, asked: float) -> np.ndarray:
 def _at_ages(model: Model, mix: pd.DataFrame, results: Early) -> pd.DataFrame:
     ages, strengths = np.array(results, float).T
     repeated = mix.iloc[np.zeros(len(ages), int)].reset_index(drop=True)
-    return repeated.assign(**{str(age_input(model.tested)): ages, model.schema.target: strengths})
+    return repeated.assign(**{str(model.tested.age_name): ages, model.schema.target: strengths})

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mixwright.core.data.substitution import Mixer
 from mixwright.core.errors import InputError
-from mixwright.core.insight.reference import age_input, copies, tested_values
+from mixwright.core.insight.reference import copies, tested_values
 from mixwright.core.training.model import Model
 
 CURVE_STEPS = 61
@@ -32,7 +32,7 @@ def sweep_input(
     model: Model, start: pd.DataFrame, name: str, ages: Sequence[float] = (), substitute: bool = True
 ) -> Sweep:
     """One input over its tested range, at each of the ages in turn. Without `substitute`, nothing else changes."""
-    age = age_input(model.tested)
+    age = model.tested.age_name
     if age and age != name and len(ages):
         start = copies(start, len(ages)).assign(**{age: np.array(ages, float)})
     return _sweep(model, start, {name: tested_values(model.tested, name, CURVE_STEPS)}, substitute)
@@ -44,7 +44,7 @@ def map_inputs(
     """Two numeric inputs over their tested ranges. A pair of values that no mix can have gets no strength."""
     if len(set(names) - {None}) < 2:
         raise InputError("A map needs two different inputs that are numbers and vary.")
-    if age is not None and (age_name := age_input(model.tested)):
+    if age is not None and (age_name := model.tested.age_name):
         start = start.assign(**{age_name: float(age)})
     return _sweep(model, start, {name: tested_values(model.tested, name, MAP_STEPS) for name in names}, substitute)
 

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.roles import CONDITIONS, Role
-from mixwright.core.training.tested import Tested
+from mixwright.core.training.tested import STANDARD_AGE, Tested
 
-STANDARD_AGE = 28.0
 MOST_CANDIDATES = 2000
 
 
@@ -59,18 +58,14 @@ def central_mix(tested: Tested, using: Sequence[str] = ()) -> pd.DataFrame:
     lacking = (cells.isna() | (cells == 0)).sum(axis=1).to_numpy()
     unknown = table[[column.name for column in schema.inputs if not column.describes]].isna().any(axis=1).to_numpy()
     remoteness = np.linalg.norm(space.points - np.median(space.points, axis=0), axis=1)[space.mix_of_row]
-    age = age_input(tested)
+    age = tested.age_name
     off_age = np.abs(table[age].to_numpy(float) - STANDARD_AGE) if age else np.zeros(len(table))
     return table.iloc[np.lexsort([off_age, remoteness, unknown, lacking])[:1]]
 
 
-def age_input(tested: Tested) -> str | None:
-    return next((c.name for c in tested.schema.inputs_with(Role.AGE) if c.categories is None), None)
-
-
 def common_ages(tested: Tested, most: int = 8) -> list[float]:
     """The ages with the most results, youngest first; none where age is no input."""
-    age = age_input(tested)
+    age = tested.age_name
     return sorted(tested.table[age].value_counts().index[:most]) if age else []
 
 

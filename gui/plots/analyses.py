@@ -211,6 +211,6 @@ def _mix(subject: Subject, row: pd.DataFrame) -> Listing:
     return mix_listing(
         "Starting mix",
         tested.schema,
-        row[[n for n in tested.inputs if n != reference.age_input(tested)]],
+        row[[n for n in tested.inputs if n != tested.age_name]],
         subject.units,
     )

@@ -8,7 +8,6 @@ import pandas as pd
 from mixwright.core.data.schema import Schema
 from mixwright.core.insight.importance import share_outside
 from mixwright.core.insight.parametric import Sweep
-from mixwright.core.insight.reference import age_input
 from mixwright.core.models.registry import MODELS
 from mixwright.core.training.model import Model
 from mixwright.gui.plots.chart import Axis, Band, Chart, Field, Line, Mark, Points, Scale, Segments, bars
@@ -25,7 +24,7 @@ MOST_DESCRIBED = 12
 def curves(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
     """Paper A's Figure 13: a curve per age, with its interval. `origin` names the starting mix."""
     (name,), (values,) = sweep.names, sweep.axes
-    column, age = model.schema[name], age_input(model.tested)
+    column, age = model.schema[name], model.tested.age_name
     firsts = range(0, len(sweep.mixes), len(values))
     marks: list[Mark] = []
     for nth, first in enumerate(firsts):
@@ -108,7 +107,7 @@ def contour_map(model: Model, sweep: Sweep, origin: str, units: Units) -> Chart:
 
 def _at_age(model: Model, sweep: Sweep, units: Units) -> str:
     """For a title, where all the mixes have one age."""
-    age = age_input(model.tested)
+    age = model.tested.age_name
     if age is None or sweep.mixes[age].nunique() != 1:
         return ""
     return f" at {value_text(model.schema[age], sweep.mixes[age].iloc[0], units)}"

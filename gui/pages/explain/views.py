@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from mixwright.core.data.roles import ADDITIONS, Role
 from mixwright.core.insight import reference
 from mixwright.core.insight.batching import USUAL_TOLERANCES
-from mixwright.core.training.tested import Tested
+from mixwright.core.training.tested import STANDARD_AGE, Tested
 from mixwright.gui.pages.explain.analysis_view import AnalysisView, Request
 from mixwright.gui.pages.explain.controls import AgeTicks, RowPicker, StartChoice
 from mixwright.gui.pages.explain.focus import Focus
@@ -51,7 +51,7 @@ class OneInput(AnalysisView):
         tested = self.state.study.model().tested
         _offer_inputs(self.input, tested, reference.varying_inputs(tested), _LEVERS)
         self.ages.offer(tested, self.state.units)
-        self.ages.setEnabled(self.input.key != reference.age_input(tested))
+        self.ages.setEnabled(self.input.key != tested.age_name)
         return analyses.one_input, (self.input.key, self.start.chosen(), self.ages.chosen)
 
 
@@ -69,12 +69,12 @@ class TwoInputs(AnalysisView):
         numbers = [name for name in reference.varying_inputs(tested) if tested.schema[name].categories is None]
         _offer_inputs(self.across, tested, numbers, _LEVERS)
         _offer_inputs(self.up, tested, [name for name in numbers if name != self.across.key], _WATER)
-        names, age = (self.across.key, self.up.key), reference.age_input(tested)
+        names, age = (self.across.key, self.up.key), tested.age_name
         if age:
             ages = {
                 a: f"at {value_text(tested.schema[age], a, self.state.units)}" for a in reference.common_ages(tested)
             }
-            usual = reference.nearest_ages(tested, [reference.STANDARD_AGE])[0]
+            usual = reference.nearest_ages(tested, [STANDARD_AGE])[0]
             self.age.offer(ages, None if self.age.key in ages else usual)
         self.age.setVisible(age is not None and age not in names)
         return analyses.two_inputs, (names, self.start.chosen(), self.age.key if age else None)

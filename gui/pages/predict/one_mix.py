@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mixwright.core.insight.outlook import Outlook, mix_rows, outlook
-from mixwright.core.insight.reference import age_input
 from mixwright.core.training.query import Query
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
@@ -83,7 +82,7 @@ class OneMix(ResultsView):
         self._seen, tested = seen, self._terms.model.tested
         self.small_print.setText(self._terms.small_print())
         self.early.show_units()
-        self.early.setVisible(age_input(tested) is not None)
+        self.early.setVisible(tested.age_name is not None)
         if (form := self._current_form()) is None:
             self._predict()
             self._blanks.ask(partial(Blank.of, tested))
