@@ -62,8 +62,8 @@ def run(path: Path | None = None) -> int:
 
 
 def _load_pages(progress: Progress) -> None:
-    for step in STEPS.values():
-        import_module(step.module)
+    for module in (*(step.module for step in STEPS.values()), "mixwright.gui.exports"):
+        import_module(module)
         progress(Event())
     gc.freeze()  # or every full collection would stall the window on the libraries' own objects
 

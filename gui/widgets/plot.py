@@ -1,7 +1,9 @@
 """The one plot: it draws a Chart, names the point under the pointer, and exports."""
 
+import time
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
@@ -19,18 +21,31 @@ from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, confirm
 FORMATS = {".png": "PNG picture, 300 dpi", ".svg": "SVG drawing", ".csv": "The plot's data as CSV"}
 
 
+_PAUSE = 4  # milliseconds
+
+
 class Plot(QWidget):
+    """Plots draw one at a time, with a pause for the user's input: a page that drew all at once would stall."""
+
+    _last_drawn = 0.0
+
     def __init__(self, state: State, *tools: QWidget) -> None:
         super().__init__()
         self._state = state
         self.chart = Chart("", Axis(), Axis(), [])
         self.canvas = Canvas()
         self._is_drawn = False
+        self._turn = QTimer(self, singleShot=True, interval=_PAUSE)
+        self._turn.timeout.connect(self._draw)
         self._title, self._note = label(kind="heading"), label(kind="muted", wrap=True)
         self._title.setMinimumWidth(40)
         self.export_button = button("Export…", self._ask_how, "link", help="Save as PNG or SVG, or its data as CSV.")
         top = row(self._title, STRETCH, *tools, self.export_button, spacing=4)
         self.setLayout(column(top, self.canvas, self._note, grow=self.canvas, spacing=4))
+
+    @property
+    def is_waiting(self) -> bool:
+        return not self._is_drawn and self.isVisible()
 
     def display(self, chart: Chart) -> None:
         self.chart, self._is_drawn = chart, False
@@ -38,12 +53,10 @@ class Plot(QWidget):
         self.canvas.setAccessibleName(chart.title)
         self._note.setText(chart.note)
         self._note.setVisible(bool(chart.note))
-        if self.isVisible():
-            self._draw()
+        self._wait_for_a_turn()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._is_drawn:
-            self._draw()
+        self._wait_for_a_turn()
 
     def export(self, suffix: str, width_mm: float = 140) -> None:
         chart, units = self.chart, self._state.units
@@ -60,9 +73,17 @@ class Plot(QWidget):
 
         export(self, self._state, chart.title, {suffix: FORMATS[suffix]}, write)
 
+    def _wait_for_a_turn(self) -> None:
+        if self.is_waiting:
+            self._turn.start()
+
     def _draw(self) -> None:
+        if time.monotonic() - Plot._last_drawn < _PAUSE / 1000:
+            self._turn.start()
+            return
         self._is_drawn = True
         self.canvas.draw(self.chart.shown(self._state.units), Style(self._state.theme, self.font()))
+        Plot._last_drawn = time.monotonic()
 
     def _ask_how(self) -> None:
         width = QSpinBox(

@@ -14,6 +14,7 @@ from PySide6.QtCore import QEvent, QThread
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from mixwright.gui.app import application
+from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.window import Window
 from mixwright.gui.worker import Worker
 
@@ -70,6 +71,7 @@ def settle(qtbot, window):
     def wait():
         qtbot.wait(1)
         qtbot.waitUntil(lambda: not any(worker.is_busy for worker in window.findChildren(Worker)), timeout=240_000)
+        qtbot.waitUntil(lambda: not any(plot.is_waiting for plot in window.findChildren(Plot)))
 
     return wait
 

@@ -56,6 +56,7 @@ def test_a_plot_with_axes_alone_counts_as_blank(trained, qtbot):
     qtbot.addWidget(plot)
     plot.show()
     plot.display(Chart("Dots", Axis("x"), Axis("y"), [Points(x=np.arange(9.0), y=np.arange(9.0))]))
+    qtbot.waitUntil(lambda: not plot.is_waiting)
     looks.check_plot(plot)
     for item in plot.canvas.plot.items:
         item.setOpacity(0)

@@ -38,6 +38,7 @@ def plot(trained, qtbot):
     plot.display(Chart("Growth", Axis("<b>Age", "days"), Axis("Strength", "MPa"), marks))
     plot.resize(600, 400)
     plot.show()
+    qtbot.waitUntil(lambda: not plot.is_waiting)
     qtbot.wait(20)
     return plot
 
