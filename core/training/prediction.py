@@ -11,7 +11,7 @@ from mixwright.core.training.gain import Gain, hardening
 from mixwright.core.training.intervals import Belief, Calibration
 from mixwright.core.training.loads import pool_results
 
-CARRYING_DOUBT = 0.15  # √MPa of error per √MPa of strength, for each factor of e by which ACI 209 scales a result
+DOUBT = 0.15  # assumed error, as a share of a result's distance from its prediction and of ACI 209's change to it
 UNLIKELY = 0.99  # a result outside the plain interval of this confidence is worth a warning
 AT_ONCE = 5000  # pools; each takes a row of memory per result and usual age
 CARRIED = "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."
@@ -84,10 +84,10 @@ class Prediction:
         if trust.by_mix is None:
             return
         # Only an ordinary result of the load itself narrows the interval. Any other just moves it.
-        carried = nearest["carried"].to_numpy()
-        self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], carried)
+        surprise = (np.sqrt(nearest["measured"]) - np.sqrt(nearest["predicted"])).to_numpy()
+        carried = nearest["carried"].to_numpy() * np.sqrt(self.predicted[rows])
+        self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], DOUBT * np.hypot(surprise, carried))
         gap = hardening(nearest["true_age"].to_numpy(), tested.ages_of(table))
-        surprise = np.sqrt(nearest["measured"]) - np.sqrt(nearest["predicted"])
         distances = np.abs(np.column_stack([self._thinness[rows], gap, surprise]))
         for kind, gain in enumerate(gains):
             for calibration, side in ((gain.later, gap >= 0), (gain.earlier, gap < 0)):
@@ -100,13 +100,12 @@ class Prediction:
         by_mix: Calibration,
         by_source: Calibration | None,
         thinness: np.ndarray,
-        carried: np.ndarray | None = None,
+        doubt: np.ndarray | None = None,
     ) -> None:
         predicted, foreign = self.predicted[rows], self._is_foreign[rows]
         belief = by_mix.belief(predicted, thinness)
-        if carried is not None:  # a measured result has taken the place of the model's bias
-            scale = np.hypot(belief.scale, CARRYING_DOUBT * carried * np.sqrt(predicted))
-            belief = replace(belief, centre=np.sqrt(predicted), scale=scale)
+        if doubt is not None:  # a measured result has taken the place of the model's bias
+            belief = replace(belief, centre=np.sqrt(predicted), scale=np.hypot(belief.scale, doubt))
         self._beliefs.append((rows, belief))
         if by_source and foreign.any():
             wider = by_source.belief(predicted[foreign], thinness[foreign])
