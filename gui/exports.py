@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -11,10 +12,11 @@ from mixwright.core.progress import Progress
 from mixwright.core.storage.atomic import replacing
 from mixwright.core.storage.calculator import write_calculator
 from mixwright.core.storage.spreadsheet import write_workbook
-from mixwright.core.study import REPORT_FIELDS, ReportDetails
+from mixwright.core.study import REPORT_FIELDS, ReportDetails, Study
 from mixwright.gui.files import WORKBOOK, export
 from mixwright.gui.report.pdf import report_pdf, report_tables
 from mixwright.gui.state import State
+from mixwright.gui.units import Units
 from mixwright.gui.widgets.basic import Choice, column, confirm_dialog, form, label
 
 
@@ -36,10 +38,16 @@ def export_report(parent: QWidget, state: State) -> None:
     study, units = state.study, state.units
 
     def write(path: Path, progress: Progress) -> None:
-        with replacing(path) as file:  # figures need a main thread, and this one's belongs to the window
-            file.write(run_apart(report_pdf, study, units, progress=progress))
+        # Figures need a main thread, so another process draws them. Pickling the study for it would stall the window.
+        with TemporaryDirectory() as folder, replacing(path) as file:
+            study.save(copy := Path(folder, "study"))
+            file.write(run_apart(_report_of, copy, units, progress=progress))
 
     export(parent, state, f"{Path(study.dataset.name).stem} report", {".pdf": "PDF document"}, write)
+
+
+def _report_of(study: Path, units: Units, progress: Progress) -> bytes:
+    return report_pdf(Study.open(study), units, progress)
 
 
 def export_tables(parent: QWidget, state: State) -> None:

@@ -51,7 +51,7 @@ def replacing(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[i
     with _explained(Path(path)):
         try:
             with draft.open("xb") as file:
-                file.write(content.getvalue())
+                file.write(content.getbuffer())
                 file.flush()
                 os.fsync(file.fileno())
             with suppress(OSError):  # there may be no old file, and not every disk has modes

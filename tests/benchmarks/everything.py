@@ -69,6 +69,7 @@ def through_the_window():
 
     from mixwright.gui.app import application, open_window
     from mixwright.gui.widgets.number_field import NumberField
+    from mixwright.gui.widgets.plot import Plot
     from mixwright.gui.worker import Worker
 
     application()
@@ -91,7 +92,7 @@ def through_the_window():
             paths[:], ticks[:] = [path], [time.time()]
             action()
             wait(5)
-            while not until():
+            while not until() or any(plot.is_waiting for plot in window.findChildren(Plot)):
                 wait(10)
             more["stall"] = max(later - earlier for earlier, later in pairwise(ticks))
 
@@ -122,9 +123,9 @@ def through_the_window():
     do("Design", lambda: window.go_to("Design"))
     do("design", lambda: window.page("Design").find_button.click())
     do("report", menu["Write the report"].trigger, "out.pdf")
+    do("dark theme", menu["Dark"].trigger)
     do("save", menu["Save"].trigger, "window.mxw")
     do("open", menu["Open"].trigger, "window.mxw")
-    do("dark theme", menu["Dark"].trigger)
     do(
         "exclude a row",
         lambda: (window.go_to("Data"), window.page("Data").editor.apply("Exclude", lambda data: data.excluding([0]))),
