@@ -1,20 +1,21 @@
-"""The search: several horse herds at once, each around its own tested mix and after its own strength."""
+"""The search: differential evolution in several regions at once, each around its own tested mix.
+
+At equal numbers of predictions it finds less CO₂ than the horse herd does; docs/design.md has the figures.
+"""
 
 from dataclasses import dataclass, fields, replace
-from functools import partial
 
 import numpy as np
 
 from mixwright.core.data.roles import Role
 from mixwright.core.mix_design.bench import Bench, Trials
-from mixwright.core.models.hoa import minimise
 from mixwright.core.progress import Convergence, Event, Progress, ignore
 
-HERDS, LEVELS = 14, 8  # after the demanded strength, and after others along the front
-HORSES, ITERATIONS = 32, 8  # per herd and round
-# Each round keeps this many of the best herds, on this share of their first range, around their best horse.
-ROUNDS = ((HERDS, 1.0), (10, 0.8), (7, 0.6), (6, 0.4), (5, 0.25), (5, 0.12))
-RANGE = 0.75  # how far a herd roams from its tested mix, in standard deviations of each amount
+REGIONS, LEVELS = 14, 8  # after the demanded strength, and after others along the front
+MEMBERS, GENERATIONS, CROSSOVER = 32, 8, 0.7  # per region and round
+# Each round keeps this many of the best regions, on this share of their first range, around their best member.
+ROUNDS = ((REGIONS, 1.0), (10, 0.8), (7, 0.6), (6, 0.4), (5, 0.25), (5, 0.12))
+RANGE = 0.75  # how far a region reaches from its tested mix, in standard deviations of each amount
 # And in cement and water at most this share: among pooled data, a standard deviation can be all of a lean mix's cement.
 STRIDE = 0.2
 APART = 0.8  # mixes nearer than this, in the same measure, are variants of one mix
@@ -23,8 +24,8 @@ SHORT, FAULTY = 1e3, 2e3  # any mix that holds costs less than a weak one, and a
 
 
 @dataclass(frozen=True, eq=False)
-class Pastures:
-    """Where each herd roams and what it is after, a row per herd. Those of the front come last."""
+class Regions:
+    """Where each population searches and what it is after, a row each. Those of the front come last."""
 
     anchors: np.ndarray
     goals: np.ndarray  # a strength per demand
@@ -32,10 +33,10 @@ class Pastures:
     lowest: np.ndarray
     highest: np.ndarray
 
-    def __getitem__(self, herds: np.ndarray | slice) -> "Pastures":
-        return Pastures(*(getattr(self, field.name)[herds] for field in fields(self)))
+    def __getitem__(self, rows: np.ndarray | slice) -> "Regions":
+        return Regions(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def around(self, centres: np.ndarray, share: float) -> "Pastures":
+    def around(self, centres: np.ndarray, share: float) -> "Regions":
         reach = share * (self.highest - self.lowest) / 2
         lowest, highest = np.maximum(self.lowest, centres - reach), np.minimum(self.highest, centres + reach)
         return replace(self, start=centres, lowest=lowest, highest=highest)
@@ -51,46 +52,63 @@ class Search:
         screened = bench.judge(bench.anchors.amounts[anchors], anchors)
         self._judged, self._least = [screened], least_burden(screened, self._required)
         self._scale = np.nanmax(np.abs(screened.burden), initial=1e-9)
-        self.pastures = self._first_pastures(screened, LEVELS if front else 0)
+        self.regions = self._first_regions(screened, LEVELS if front else 0)
 
     @property
     def trials(self) -> Trials:
         return Trials.joined(self._judged)
 
     def run(self) -> Trials:
-        first = self.pastures
-        best, costs = self.graze(first)
+        first = self.regions
+        best, costs = self.evolve(first)
         for count, share in ROUNDS[1:]:
-            herds = len(costs) - (len(self.pastures.anchors) - HERDS)
-            kept = np.r_[np.argsort(costs[:herds], kind="stable")[:count], herds : len(costs)]
+            main = len(costs) - (len(self.regions.anchors) - REGIONS)
+            kept = np.r_[np.argsort(costs[:main], kind="stable")[:count], main : len(costs)]
             first = first[kept]
-            best, costs = self.graze(first.around(best[kept], share))
+            best, costs = self.evolve(first.around(best[kept], share))
         return self.trials
 
-    def graze(self, pastures: Pastures) -> tuple[np.ndarray, np.ndarray]:
-        """One round: each herd's best position, and its cost."""
-        cost, start = partial(self.cost, pastures), pastures.start[:, None]
-        herd = minimise(
-            cost, pastures.lowest, pastures.highest, horses=HORSES, iterations=ITERATIONS, start=start, seed=self.rng
-        )
-        return herd.best, herd.cost
+    def evolve(self, regions: Regions) -> tuple[np.ndarray, np.ndarray]:
+        """One round: each population's best position, and its cost.
 
-    def cost(self, pastures: Pastures, positions: np.ndarray) -> np.ndarray:
-        """From herds × horses × materials to herds × horses."""
-        _, horses, materials = positions.shape
-        trials = self._bench.judge(positions.reshape(-1, materials), pastures.anchors.repeat(horses))
+        This is scipy's default strategy, best/1/bin. scipy runs one population at a time, and a model predicts them
+        all together several times as fast.
+        """
+        members, each = self.population(regions), np.arange(len(regions.anchors))
+        costs = self.cost(regions, members)
+        for _ in range(GENERATIONS):
+            one, other = (members[:, self.rng.permutation(MEMBERS)] for _ in range(2))
+            mutants = members[each, costs.argmin(axis=1)][:, None] + self.rng.uniform(0.5, 1) * (one - other)
+            tried = np.where(self.rng.random(members.shape) < CROSSOVER, mutants, members)
+            is_out = (tried < regions.lowest[:, None]) | (tried > regions.highest[:, None])
+            tried = np.where(is_out, self.population(regions), tried)
+            found = self.cost(regions, tried)
+            members, costs = np.where((found < costs)[..., None], tried, members), np.minimum(found, costs)
+        return members[each, costs.argmin(axis=1)], costs.min(axis=1)
+
+    def population(self, regions: Regions) -> np.ndarray:
+        """Each region's start, and then random points in it."""
+        lowest, highest = regions.lowest[:, None], regions.highest[:, None]
+        members = self.rng.uniform(lowest, highest, (len(lowest), MEMBERS, lowest.shape[-1]))
+        members[:, 0] = regions.start
+        return members
+
+    def cost(self, regions: Regions, positions: np.ndarray) -> np.ndarray:
+        """From regions × members × materials to regions × members."""
+        _, members, materials = positions.shape
+        trials = self._bench.judge(positions.reshape(-1, materials), regions.anchors.repeat(members))
         self._judged.append(trials)
         self._least = min(self._least, least_burden(trials, self._required))
         self._progress(Convergence(len(self._judged) - 1, self._least) if np.isfinite(self._least) else Event())
-        short = shortfall(trials, pastures.goals.repeat(horses, axis=0))
+        short = shortfall(trials, regions.goals.repeat(members, axis=0))
         tiers = [trials.fault > 0, short > 0], [FAULTY + trials.fault, SHORT + short]
-        return np.select(*tiers, trials.burden / self._scale).reshape(-1, horses)
+        return np.select(*tiers, trials.burden / self._scale).reshape(-1, members)
 
-    def _first_pastures(self, screened: Trials, levels: int) -> Pastures:
+    def _first_regions(self, screened: Trials, levels: int) -> Regions:
         ranked, mender = np.argsort(_promise(screened, self._required), kind="stable"), self._bench.mender
         rows, goals = (
-            np.resize(distinct(self._bench, screened, ranked, HERDS), HERDS).tolist(),
-            [self._required] * HERDS,
+            np.resize(distinct(self._bench, screened, ranked, REGIONS), REGIONS).tolist(),
+            [self._required] * REGIONS,
         )
         sound = screened.assured[screened.fault <= screened.fault.min() + 0.02, 0]
         for level in np.linspace(np.quantile(sound, 0.1), sound.max() * 1.1, levels).clip(min=1):
@@ -101,7 +119,7 @@ class Search:
         is_decisive = [i.role in (Role.CEMENT, Role.WATER) for i in self._bench.brief.inventory.ingredients]
         reach = np.where(is_decisive, np.minimum(reach, STRIDE * start), reach)
         ends = (np.clip(start + way * reach, mender.lowest, mender.highest) for way in (-1, 1))
-        return Pastures(screened.anchors[rows], np.array(goals), start, *ends)
+        return Regions(screened.anchors[rows], np.array(goals), start, *ends)
 
 
 def shortfall(trials: Trials, required: np.ndarray) -> np.ndarray:

@@ -109,7 +109,7 @@ def front(design: Design, dataset: Dataset) -> Chart:
 
 def search_progress(least: Sequence[float], aim: str) -> Chart:
     """`least` is NaN until a mix holds."""
-    title = "Horse herd convergence"
+    title = "Search convergence"
     if not np.isfinite(least).any():
         hint = Texts(0.5, 0.5, ["No mix meets the demand yet."], colour="muted")
         return Chart(title, Axis(hidden=True), Axis(hidden=True), [hint])

@@ -11,6 +11,7 @@ With no table, it uses the bundled example.
 import runpy
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.propose import design_mixes
 from mixwright.core.mix_design.request import DesignRequest
+from mixwright.core.models.hoa import minimise
 
 ROOT = Path(__file__).parents[2]
 BOOKKEEPING = ["mix", "fold_mixes", "fold_rows"]
@@ -40,66 +42,54 @@ def demands(dataset):
 
 
 class AtRandom(search.Search):
-    """In the same rounds as the herds."""
-
-    def graze(self, pastures):
-        positions = np.concatenate([self.population(pastures, search.HORSES) for _ in range(search.ITERATIONS + 1)], 1)
-        costs = self.cost(pastures, positions)
+    def evolve(self, regions):
+        positions = np.concatenate([self.population(regions) for _ in range(search.GENERATIONS + 1)], axis=1)
+        costs = self.cost(regions, positions)
         return positions[np.arange(len(costs)), costs.argmin(axis=1)], costs.min(axis=1)
 
-    def population(self, pastures, size):
-        lowest, highest = pastures.lowest[:, None], pastures.highest[:, None]
-        members = self.rng.uniform(lowest, highest, (len(lowest), size, lowest.shape[-1]))
-        members[:, 0] = pastures.start
-        return members
+
+class Horses(search.Search):
+    def evolve(self, regions):
+        settings = {"horses": search.MEMBERS, "iterations": search.GENERATIONS, "start": regions.start[:, None]}
+        herd = minimise(partial(self.cost, regions), regions.lowest, regions.highest, seed=self.rng, **settings)
+        return herd.best, herd.cost
 
 
-class Evolution(AtRandom):
-    """In the same rounds as the herds."""
-
-    def graze(self, pastures, size=search.HORSES, generations=search.ITERATIONS):
+class Scipy(search.Search):
+    def evolve(self, regions):
         results = [
             differential_evolution(
-                lambda points, own=pastures[herd : herd + 1]: self.cost(own, points.T[None])[0],
-                list(zip(pastures.lowest[herd], pastures.highest[herd], strict=True)),
+                lambda points, own=regions[row : row + 1]: self.cost(own, points.T[None])[0],
+                list(zip(regions.lowest[row], regions.highest[row], strict=True)),
                 init=members,
-                maxiter=generations,
+                maxiter=search.GENERATIONS,
                 tol=0,
                 polish=False,
                 vectorized=True,
                 updating="deferred",
                 rng=self.rng,
             )
-            for herd, members in enumerate(self.population(pastures, size))
+            for row, members in enumerate(self.population(regions))
         ]
         return np.array([result.x for result in results]), np.array([result.fun for result in results])
 
 
-class OneLongEvolution(Evolution):
-    """As scipy means it to be run, once in each first box."""
-
-    def run(self):
-        predictions = sum(count for count, _ in search.ROUNDS) * search.HORSES * (search.ITERATIONS + 1)
-        self.graze(self.pastures, 16, round(predictions / search.HERDS / 16) - 1)
-        return self.trials
-
-
 def compare_searches(tables):
-    """All get the same boxes, starts, cost and number of predictions."""
+    """All get the same rounds, boxes, starts, cost and number of predictions."""
     rows = []
     for path in tables:
         dataset = read(path)
         model = train(dataset, "blend")
-        for seed, strength in enumerate(demands(dataset)):
+        for seed, strength in enumerate(demands(dataset) * 2):
             request = DesignRequest.of(strength, seed=seed)
             bench = Bench(Brief.of(model, request, Inventory(model.tested, Materials())))
-            for method in (search.Search, Evolution, OneLongEvolution, AtRandom):
+            for method in (search.Search, Scipy, Horses, AtRandom):
                 began = time.process_time()
                 trials = method(bench, front=False).run()
                 co2 = search.least_burden(trials, bench.brief.required)
-                rows.append((path.stem, strength, method.__name__, co2, len(trials), time.process_time() - began))
-    found = pd.DataFrame(rows, columns=["table", "strength", "method", "co2", "predictions", "seconds"])
-    co2 = found.pivot(index=["table", "strength"], columns="method", values="co2").replace(np.inf, np.nan)
+                rows.append((path.stem, strength, seed, method.__name__, co2, len(trials), time.process_time() - began))
+    found = pd.DataFrame(rows, columns=["table", "strength", "seed", "method", "co2", "predictions", "seconds"])
+    co2 = found.pivot(index=["table", "strength", "seed"], columns="method", values="co2").replace(np.inf, np.nan)
     print(co2.round(1), found.groupby("method")[["predictions", "seconds"]].mean().round(1), sep="\n")
     print("Mean % above the best:", (100 * co2.div(co2.min(axis=1), axis=0) - 100).mean().round(2), sep="\n")
 

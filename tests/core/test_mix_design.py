@@ -32,10 +32,10 @@ def model_of(table, key="linear"):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def small_herds():
+def small_search():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(search, "HORSES", 16)
-        patch.setattr(search, "ITERATIONS", 3)
+        patch.setattr(search, "MEMBERS", 16)
+        patch.setattr(search, "GENERATIONS", 3)
         yield
 
 
