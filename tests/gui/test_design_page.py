@@ -115,6 +115,15 @@ def test_ages_come_and_go_and_limits_can_be_cleared(page):
     assert {field.text() for field in limits.fields.values()} == {""}
 
 
+def test_the_chosen_mix_opens_in_predict(page, find):
+    page.demands.more.click()
+    design, sent = find(page), []
+    page.state.page_wanted.connect(lambda _, mix: sent.append(mix))
+    page.mixes.table.go_to(2)
+    page.mixes.predict_button.click()
+    assert sent[0].iloc[0].tolist() == design.mixes.loc[3].iloc[0, :7].tolist()
+
+
 def test_us_units_are_converted_on_the_way_in(page):
     page.state.prefer("units", "US")
     enter(page.demands.lines[0].strength, "4,000")

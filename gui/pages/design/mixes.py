@@ -16,8 +16,14 @@ class Mixes(DeskView):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._live: list[float] | None = None
-        predict = button("Open in Predict", self._predict, "link", help="See the chosen mix's strength at every age.")
-        self.table, self.front, self.convergence = Table(self.state, predict), Plot(self.state), Plot(self.state)
+        self.predict_button = button(
+            "Open in Predict", self._predict, "link", help="See the chosen mix's strength at every age."
+        )
+        self.table, self.front, self.convergence = (
+            Table(self.state, self.predict_button),
+            Plot(self.state),
+            Plot(self.state),
+        )
         self.remarks, self._hint = label(kind="muted", wrap=True), label(HINT, "muted", wrap=True)
         plots = row(self.front, self.convergence, spacing=14)
         plots.setStretchFactor(self.front, 2)
@@ -59,7 +65,7 @@ class Mixes(DeskView):
         view.setFixedHeight(frame + rows * view.verticalHeader().defaultSectionSize())
 
     def _predict(self) -> None:
-        if design := self.desk.design:
-            chosen = design.mixes.iloc[self.table.selected_rows()[:1] or [0]]
+        if (design := self.desk.design) and design.count:
+            chosen = design.mixes.iloc[:: len(design.ages)].iloc[self.table.selected_rows()[:1] or [0]]
             inputs = chosen[[column.name for column in design.schema.inputs]].reset_index(drop=True)
             self.state.page_wanted.emit("Predict", inputs)
