@@ -10,9 +10,11 @@ from mixwright.core.data.reading.header import CENTRAL_ROLES, Header, weight, wh
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.vocabulary import CELL_WORDS, listed
 from mixwright.core.data.roles import Role
-from mixwright.core.data.sheet import Sheet, places
+from mixwright.core.data.sheet import Sheet, places, quoted
+from mixwright.core.errors import InputError
 
 TOTALS, STATISTICS = (frozenset(listed(CELL_WORDS[name])) for name in ("total", "statistic"))
+NO_TESTS = ("failure", "remark", "mix", "code", "identifier", "material")  # "shear" is also a way for a cube to fail
 
 
 def data_rows(
@@ -41,6 +43,8 @@ def data_rows(
         skip(rows >= start, "another table")
     skip(repeats, "a repeated header")
     skip(totals, "totals")
+    skip(_other_tests(header, columns, len(rows)), "results of other tests than compression")
+    _refuse_age_headings(header, columns, np.count_nonzero(kinds, axis=1) == 1)
     skip(~has_numbers, "text without numbers")
     if is_open.sum() > 3 and _last_sums_up([cells.number[is_open] for cells in columns.values()]):
         skip(rows == rows[is_open][-1], "the sum or mean of the rows above")
@@ -56,6 +60,28 @@ def _repeats(sheet: Sheet, header: Header, columns: dict[int, Cells]) -> np.ndar
             rows = rows[cells.raw[rows] == level[position]]
         repeats[rows] = True
     return repeats
+
+
+def _other_tests(header: Header, columns: dict[int, Cells], count: int) -> np.ndarray:
+    """Where a column names each row's test, the rows of tensile, flexural and other tests."""
+    others = np.zeros(count, dtype=bool)
+    for position, cells in columns.items():
+        if not cells.is_numeric and cells.distinct <= 20 and not meaning(header.names[position]).has(*NO_TESTS):
+            said = {text: meaning(text) for text in set(cells.texts[cells.filled])}
+            tests = [text for text, one in said.items() if one.role is Role.OTHER_RESULT and not one.has("failure")]
+            signs = ("compressive", "fc") if meaning(header.names[position]).has("test") else ("compressive",)
+            if any(one.role is Role.STRENGTH and one.has(*signs) for one in said.values()):
+                others |= pd.Series(cells.texts).isin(tests).to_numpy()
+    return others
+
+
+def _refuse_age_headings(header: Header, columns: dict[int, Cells], is_alone: np.ndarray) -> None:
+    """Results under lines such as "7 days" and "28 days" would otherwise pass for one age."""
+    if any(said.role in (Role.AGE, Role.TEST_DATE) or said.has("aged") for said in map(meaning, header.names)):
+        return
+    lines = [cell for cells in columns.values() for cell in cells.raw[is_alone & cells.filled][:100]]
+    if len(ages := {said.age: line for line in lines if (said := meaning(spelling(line))).age}) > 1:
+        raise InputError(f"Its ages stand in lines of their own: {quoted(ages.values())}. Add a column “Age”.")
 
 
 def _next_table(sheet: Sheet, header: Header, rows: np.ndarray) -> int | None:
@@ -80,6 +106,7 @@ def _labelled_totals(columns: list[Cells], kinds: np.ndarray, is_data: np.ndarra
         opens = np.flatnonzero((cells.kind == Kind.TEXT) & ((first == at) | (at < 3 and cells.is_numeric)))
         codes, labels = pd.factorize(cells.raw[opens])
         words = [re.sub(r"\s*[(:=].*|\s+(values?|of .*)$|\.$", "", label.strip().casefold()) for label in labels]
+        words = [word.replace("-", " ") for word in words]
         totals[opens] |= np.array([word in TOTALS or word.startswith("total ") for word in words], dtype=bool)[codes]
         statistics[opens] |= np.array([word in STATISTICS for word in words], dtype=bool)[codes]
     # "Max" may be a name, unless it stands at the foot or right under a total.

@@ -121,10 +121,12 @@ def _spread(sheet: Sheet, row: int, texts: list[str], below: list[list[str]], st
     """Carries a group's name right, up to the start of the next group, where no merged cell shows its reach."""
     if any(top <= row <= bottom and right > left for top, left, bottom, right in sheet.merges):
         return texts
-    spread, group = [], ""
+    spread, group, letters = [], "", ""
     for position, (text, *lower) in enumerate(zip(texts, *below, strict=True)):
         under = next((piece for piece in lower if piece), "")
-        if position in starts or not under or not _belongs(under, group):
+        letters = under if position in starts else letters + under
+        is_lettered = len(under) == 1 and "ABCDEF".startswith(letters)  # specimens, though B and C are symbols too
+        if position in starts or not under or not (is_lettered or _belongs(under, group)):
             group = text if under else ""
         spread.append(text or group)
     return spread
@@ -145,6 +147,8 @@ def _name(pieces: list[str], is_repeated: bool) -> str:
     """The lowest name, with the names above it only where they change what it means."""
     if len(pieces) < 2:
         return "".join(pieces)
+    if pieces[-1] in ("C", "D") and meaning(pieces[-2]).role is Role.STRENGTH:  # specimens, not degrees or days
+        return _name([*pieces[:-2], " ".join(pieces[-2:])], is_repeated)
     *groups, name = [piece for piece in pieces if not _is_unit(piece)] or pieces[:1]
     unit = next((piece.strip("()[] ") for piece in reversed(pieces) if _is_unit(piece) and piece != name), "")
     if _is_number(name) and unit_named(unit) == DAYS:

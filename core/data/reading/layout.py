@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from mixwright.core.data.reading.body import data_rows
 from mixwright.core.data.reading.cells import Cells, Kind, scan, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header
 from mixwright.core.data.reading.meaning import meaning
+from mixwright.core.data.reading.vocabulary import unit_named
 from mixwright.core.data.roles import MATERIALS, Role
 from mixwright.core.data.sheet import Sheet, letter, places
 from mixwright.core.errors import InputError
@@ -34,7 +36,8 @@ def frame_layout(sheet: Sheet) -> Layout:
     """A DataFrame to predict: its first row is the header, and every other row counts."""
     names = _distinct({position: spelling(name) for position, name in enumerate(sheet.cells[0])})
     columns = {position: scan(sheet.cells[1:, position]) for position in names}
-    return Layout(sheet, 0, (0,), names, columns, np.arange(1, len(sheet.cells)), "", ())
+    notes = _apply_unit_columns(names, columns)
+    return Layout(sheet, 0, (0,), names, columns, np.arange(1, len(sheet.cells)), "", tuple(notes))
 
 
 def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
@@ -69,12 +72,14 @@ def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
     if (repeating := np.union1d(np.intersect1d(rows, list(merged)), dittos).astype(int)).size:
         notes.append(f"Merged cells and ditto marks repeat the value above in {places(repeating)}.")
     around = sheet.cells[np.r_[above[-20:], filled[filled > rows[-1]][:20]]]
+    data = {position: _without_dittos(columns[position][rows]) for position in kept}
+    notes += _apply_unit_columns(kept, data)
     return Layout(
         sheet=sheet,
         header_row=header.row,
         header_rows=tuple(sorted({header.row, *candidates[:8]})),
         headers=_distinct(kept),
-        columns={position: _without_dittos(columns[position][rows]) for position in kept},
+        columns=data,
         rows=rows,
         captions="\n".join(dict.fromkeys(cell for cell in around.flat if isinstance(cell, str))),
         notes=(*sheet.notes, *notes, *row_notes),
@@ -149,6 +154,19 @@ def _table_columns(header: Header, filled: np.ndarray, rows: np.ndarray) -> tupl
     if sum(count > 1 for name, count in Counter(kept.values()).items() if meaning(name).role in MATERIALS) > 1:
         raise InputError("It holds several tables side by side. Put their rows under one header.")
     return kept, [f"Notes beside the table are not read: {', '.join(aside)}."] if aside else []
+
+
+def _apply_unit_columns(names: dict[int, str], columns: dict[int, Cells]) -> list[str]:
+    """A column "Unit" gives each number to its left a unit, as if the two were written in one cell."""
+    notes = []
+    for left, right in pairwise(names):
+        numbers, cells = columns[left], columns[right]
+        if meaning(names[right]).has("unit") and numbers.is_numeric and not cells.is_numeric:
+            stated = cells.mapped(lambda cell: unit_named(spelling(cell)), object)
+            if stated.astype(bool).any():
+                columns[left] = replace(numbers, unit=np.where(stated.astype(bool), stated, numbers.unit))
+                notes.append(f"“{names[right]}” gives the units of “{names[left]}”.")
+    return notes
 
 
 def _without_dittos(cells: Cells) -> Cells:

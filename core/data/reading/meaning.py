@@ -13,6 +13,7 @@ from mixwright.core.data.roles import Role
 LONGEST_HEADER = 200
 DAY_NUMBER = re.compile(r"(?i)(d|day|d[ií]a|tag|jour)[ _.-]?\d+")
 ACTIVATORS = ("hydroxide", "silicate", "activator")
+RATIO_SIDES = frozenset(("material", "oxide", "fine", "coarse"))
 SHAPES = ("cube", "cylinder", "prism", "core")
 SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for tag in tags) - {
     *("material", "addition", "admixture", "aggregate", "other", "some-aggregate", "filler", "ratio", "twofold")
@@ -86,7 +87,7 @@ RULES = [Rule.parse(*entry) for entry in vocabulary.load("rules")["rules"]]
 @lru_cache(maxsize=8192)
 def meaning(header: str) -> Meaning:
     text = unicodedata.normalize("NFKC", header[:LONGEST_HEADER])
-    found = list(vocabulary.phrases(text))
+    found = list(vocabulary.phrases(_without_initials(text)))
     words: list[str] = []
     numbers: list[float] = []
     stated: list[tuple[str, Token]] = []
@@ -96,7 +97,12 @@ def meaning(header: str) -> Meaning:
         before = found[at - 1] if at else None
         after_number = before is not None and before.text[0].isdecimal()
         unit = UNITS.get(token.text) or (SHORT_UNITS.get(token.text) if _may_be_short_unit(text, found, at) else None)
-        if token.text[0].isdecimal() and before and DAY_NUMBER.fullmatch(text[before.start : token.end]):
+        if (
+            token.text[0].isdecimal()
+            and before
+            and age is None
+            and DAY_NUMBER.fullmatch(text[before.start : token.end])
+        ):
             age = float(token.text)  # "Day 28"
             words, stated = [word for word in words if word != "d"], [one for one in stated if one[1] != before]
         elif token.text[0].isdecimal():
@@ -111,6 +117,8 @@ def meaning(header: str) -> Meaning:
             stated.append((unit, token))
 
     unit = stated[-1][0] if stated else ""
+    if age is not None:  # the B of "28 d B" counts specimens, and is no binder
+        words = [word for word in words if len(word) > 1 or not word.isascii() or "/" in words]
     own = _word_tags(words)
     tags |= own | {unit, QUANTITY_OF.get(unit, "")} - {""}
     tags |= {"aged"} if age is not None else set()
@@ -124,6 +132,15 @@ def meaning(header: str) -> Meaning:
         numbers=tuple(numbers),
         label=_without(text, stated[-1][1]) or header if stated else header,
     )
+
+
+def _without_initials(text: str) -> str:
+    """The SF of "Slump flow (SF)" only repeats its words, and is no silica fume. Spaces keep the places of the rest."""
+    for found in re.finditer(r"\(([A-Z]{2,5})\)", text):
+        words = [token.text for token in vocabulary.tokens(text[: found.start()])]
+        if "".join(word[0] for word in words) == found[1].lower():
+            return text.replace(found[0], " " * len(found[0]))
+    return text
 
 
 def _may_be_short_unit(text: str, found: list[Token], at: int) -> bool:
@@ -155,7 +172,7 @@ def _word_tags(words: list[str]) -> set[str]:
         above, below = (set().union(*(WORDS.get(w, ()) for w in side)) for side in (words[:slash], words[slash + 1 :]))
         tags |= {"per"} if "material" in below else set()
         # The same material on both sides is one name in two languages.
-        if above and below and above != below and all(side & {"material", "oxide"} for side in (above, below)):
+        if above and below and above != below and all(side & RATIO_SIDES for side in (above, below)):
             tags.add("ratio")
     return tags
 

@@ -110,6 +110,15 @@ def _are_lettered(drafts: list[Draft]) -> bool:
     return len({start for start, _, _ in ends}) == 1 and all(len(end) == 1 or set(end) <= {*"IV"} for *_, end in ends)
 
 
+def is_replicate(draft: Draft, strength: Draft) -> bool:
+    """Its numbers are of the strength's size, and rise and fall with it."""
+    both = (draft.cells.number > 0) & (strength.cells.number > 0)
+    ours, theirs = draft.cells.number[both], strength.cells.number[both]
+    if len(ours) < 4 or not (np.ptp(ours) and np.ptp(theirs)):
+        return False
+    return _agrees(draft, strength, 1, 0.1) and bool(np.corrcoef(ours, theirs)[0, 1] > 0.7)
+
+
 def _agrees(draft: Draft, other: Draft, factor: float, tolerance: float) -> bool:
     """Most rows that have both give `factor` times the other's result."""
     both = (draft.cells.number > 0) & (other.cells.number > 0)

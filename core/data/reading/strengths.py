@@ -19,6 +19,7 @@ from mixwright.core.data.roles import DATES, LABELS, MATERIALS, Role
 from mixwright.core.errors import InputError
 
 NOT_RECOGNISED = "No column is recognised as the measured compressive strength."
+OWN_AGES = "Several strengths in a row have ages of their own. To use them all, give each a row; otherwise choose one."
 
 
 def choose_strengths(drafts: list[Draft], options: Options, required: bool = True) -> None:
@@ -29,6 +30,7 @@ def choose_strengths(drafts: list[Draft], options: Options, required: bool = Tru
     elif not having(drafts, Role.STRENGTH):
         _find_unnamed(drafts)
     read_tests(drafts)
+    _pair_with_ages(drafts, target, required)
 
     candidates = having(drafts, Role.STRENGTH)
     chosen = [target] if target else _likeliest(candidates, drafts, required)
@@ -65,6 +67,33 @@ def _find_unnamed(drafts: list[Draft]) -> None:
         looks_measured = 2 * len(np.unique(values)) > min(len(values), 200) and np.mean(values % 5 == 0) < 0.5
         if said.has("target") and said.without("specified").role in (Role.STRENGTH, None) and looks_measured:
             draft.becomes(Role.STRENGTH, "Its values look measured, though the header says “target”.")
+
+
+def _pair_with_ages(drafts: list[Draft], target: Draft | None, may_ask: bool) -> None:
+    """In "Age 1, Strength 1, Age 2, Strength 2", each strength has an age of its own: they are no replicates."""
+    strengths = [draft for draft in having(drafts, Role.STRENGTH) if draft.age is None and draft.positives.size]
+    for role in (Role.AGE, Role.TEST_DATE):
+        ages = [draft for draft in drafts if draft.meaning.role is role and not draft.cells.is_empty]
+        if len(ages) < 2 or not strengths:
+            continue
+        side = 1 if ages[0].position < strengths[0].position else -1  # each age stands before its strengths, or after
+        age_of = {d: age for age in ages[::side] for d in strengths if (d.position - age.position) * side > 0}
+        if len(age_of) < len(strengths) or len({tuple(age.cells.texts) for age in age_of.values()}) < 2:
+            continue
+        are_fixed = role is Role.AGE and all(len(np.unique(age.positives)) == 1 for age in age_of.values())
+        if may_ask and not (are_fixed or target):
+            raise which_strength(OWN_AGES, strengths)
+        for draft, age in age_of.items():
+            age.becomes(Role.REFERENCE, f"It gives the age of “{draft.header}”.")
+            if are_fixed:
+                draft.age = units.convert(age.typical, age.unit or units.DAYS, units.DAYS)
+        if not are_fixed:
+            if not target:
+                for draft in strengths:
+                    draft.becomes(Role.OTHER_RESULT)
+            elif target in age_of:
+                age_of[target].becomes(role)
+        return
 
 
 def _likeliest(candidates: list[Draft], drafts: list[Draft], may_ask: bool) -> list[Draft]:

@@ -8,7 +8,7 @@ from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
 from mixwright.core.data.reading.layout import Layout
-from mixwright.core.data.reading.replicates import tests_of
+from mixwright.core.data.reading.replicates import is_replicate, tests_of
 from mixwright.core.data.reading.rivals import settle_roles
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED
 from mixwright.core.data.reading.strengths import choose_strengths
@@ -104,7 +104,12 @@ def _is_input(draft: Draft) -> bool:
 
 def _find_leaks(drafts: list[Draft]) -> None:
     """Columns that give the strength away under a header that does not say so."""
-    strength = max(having(drafts, Role.STRENGTH), key=lambda draft: len(draft.positives)).cells.number
+    strengths = having(drafts, Role.STRENGTH)
+    strength = max(strengths, key=lambda draft: len(draft.positives)).cells.number
+    for draft in having(drafts, *INPUTS_BY_DEFAULT):
+        is_symbol = len(draft.meaning.label.rstrip("0123456789 _-")) == 1  # "C2" may be cement, or the second cube
+        if (is_symbol or draft.reason == UNRECOGNISED) and any(is_replicate(draft, one) for one in strengths):
+            draft.becomes(Role.OTHER_RESULT, "Its values are nearly the strengths themselves.")
     for draft in having(drafts, Role.PROPERTY, Role.CATEGORY):
         both = (strength > 0) & draft.cells.filled
         if both.sum() < 20 or not (draft.reason == UNRECOGNISED or draft.role is Role.CATEGORY):

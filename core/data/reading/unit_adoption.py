@@ -6,8 +6,15 @@ from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.reading.replicates import tests_of
-from mixwright.core.data.reading.unit_guesses import LB_YD3, PER_VOLUME, drop_unfit_units, guess_strengths, volume_of
-from mixwright.core.data.roles import ADMIXTURES, PROPORTIONS, Role
+from mixwright.core.data.reading.unit_guesses import (
+    LB_YD3,
+    PER_VOLUME,
+    drop_unfit_units,
+    guess_strengths,
+    usual_sum,
+    volume_of,
+)
+from mixwright.core.data.roles import ADMIXTURES, AGGREGATES, PROPORTIONS, Role
 from mixwright.core.data.schema import Column
 from mixwright.core.data.units import FRACTION, KG_M3, MPA, PERCENT
 from mixwright.core.errors import InputError
@@ -24,15 +31,22 @@ def adopt_units(pairs: dict[Draft, Column], drafts: list[Draft], options: Option
     drop_unfit_units(having(drafts, Role.BATCH_VOLUME), options)
     masses = {draft: column for draft, column in pairs.items() if draft.is_mass and column.unit == KG_M3}
     bulk = {draft: column for draft, column in masses.items() if draft.role not in ADMIXTURES}
-    sizes = [draft.typical / column.typical for draft, column in bulk.items() if draft.typical and column.typical]
-    size = float(np.median(sizes)) if sizes else 1.0  # of these masses, against those that the schema was made from
+    # Of these masses, against those that the schema was made from. A rich mix has more binder, but no more of the rest.
+    sizes = {d: d.typical / column.typical for d, column in bulk.items() if d.typical and column.typical}
+    steady = having(list(sizes), Role.WATER, *AGGREGATES)
+    size = float(np.median([sizes[draft] for draft in (steady if len(steady) > 1 else sizes)])) if sizes else 1.0
     stated = next((draft.unit for draft in bulk if draft.unit in (KG_M3, LB_YD3)), "")
+    weighed = "" if stated or volume_of(drafts) else _weighed_unit(list(bulk), size)
 
     notes = []
     for draft, column in pairs.items():
         draft.table_unit = unit = _table_unit(column)
         if column.name == column.header and column.file_unit == FRACTION and _is_spelt_alike(draft, column.name):
             draft.unit = _likeliest(draft, column)  # the first file had fractions under a header that says %
+        elif draft in masses and weighed and not draft.unit and column.file_unit in ("", KG_M3, LB_YD3):
+            draft.unit = weighed
+            if weighed != (column.file_unit or unit):
+                notes.append(f"No unit is given for “{draft.header}”: read as {weighed}, from the mixes' total mass.")
         elif not unit or _is_spelt_alike(draft, column.name) or not may_convert(draft, column):
             draft.unit = unit
         elif _is_spelt_alike(draft, column.header):
@@ -50,6 +64,14 @@ def adopt_units(pairs: dict[Draft, Column], drafts: list[Draft], options: Option
                 raise InputError(f"“{draft.header}” is not per cubic metre. Give it in kg/m³, or add the batch volume.")
             draft.unit = PER_VOLUME[draft.unit]
     return notes
+
+
+def _weighed_unit(bulk: list[Draft], size: float) -> str:
+    """Whole recipes show their unit by their weight, whatever the first file's was; "" where they do not."""
+    if not (having(bulk, Role.WATER) and having(bulk, *AGGREGATES)):
+        return ""
+    total = usual_sum(bulk)
+    return LB_YD3 if 3500 < total < 4400 and size > 1.4 else KG_M3 if 2100 < total < 2600 and 0.75 < size < 1.3 else ""
 
 
 def adopt_strength_units(drafts: list[Draft], target: Column, captions: str, options: Options, to_learn: bool) -> None:

@@ -81,7 +81,7 @@ def _sum(drafts: list[Draft]) -> np.ndarray:
     return np.nansum([draft.cells.number for draft in drafts], axis=0) if drafts else np.zeros(1)
 
 
-def _usual(drafts: list[Draft]) -> float:
+def usual_sum(drafts: list[Draft]) -> float:
     sums = _sum(drafts)
     return float(np.median(sums[sums > 0])) if (sums > 0).any() else 0.0
 
@@ -122,12 +122,14 @@ def _unit_of_recipe(drafts: list[Draft], stated: str, options: Options) -> str:
     """A cubic metre weighs about 2,400 kg and holds about 180 of water; a cubic yard, 4,000 lb and 300."""
     if stated in units.alternatives(KG_M3):
         return stated
-    water, aggregates = _usual(having(drafts, Role.WATER)), _usual(having(drafts, *AGGREGATES))
-    binder = _usual(having(drafts, Role.BINDER)[:1]) or _usual(having(drafts, Role.CEMENT, *ADDITIONS))
+    water, aggregates = usual_sum(having(drafts, Role.WATER)), usual_sum(having(drafts, *AGGREGATES))
+    binder = usual_sum(having(drafts, Role.BINDER)[:1]) or usual_sum(having(drafts, Role.CEMENT, *ADDITIONS))
     total = water + aggregates + binder
     size = binder or 2 * water or aggregates / 4 or 350
     if stated == "g" or not 90 <= size <= 2500 or total > 5000:
-        return stated or (PARTS if 1 in (binder, _usual(having(drafts, Role.CEMENT))) else KG_PER_BATCH)
+        if not stated and (volume := volume_of(drafts)) and volume.unit == "yd³":
+            return "lb"
+        return stated or (PARTS if 1 in (binder, usual_sum(having(drafts, Role.CEMENT))) else KG_PER_BATCH)
     if stated:
         per_batch = volume_of(drafts) and total > (3000 if stated == KG_PER_BATCH else 4800)
         return stated if per_batch else PER_VOLUME[stated]
@@ -162,7 +164,7 @@ def guess_strengths(drafts: list[Draft], captions: str, options: Options) -> Non
         for draft in unstated:
             draft.unit = unit
     wrong = [d for d in stated if not d.unit_is_chosen and units.convert(d.typical, d.unit, MPA) > HIGHEST_STRENGTH]
-    if wrong := [draft for draft in wrong if len(draft.positives) > 2]:
+    if wrong := [draft for draft in wrong if len(draft.positives) > 2 and len(set(draft.cells.unit) - {""}) < 2]:
         problem = f"The strengths are about {wrong[0].typical:.0f}, too high for {wrong[0].unit}."
         raise which_unit(problem, wrong, ("psi", "kgf/cm²", "kPa", MPA), options)
 
@@ -172,7 +174,7 @@ def _unit_of_strength(usual: float, drafts: list[Draft]) -> str:
     is_us = any(draft.unit == LB_YD3 for draft in drafts)
     if usual <= 120:
         return "ksi" if is_us and 0 < usual < 15 else MPA
-    if usual <= 220 and not is_us and _usual(having(drafts, Role.CEMENT, *ADDITIONS)) > 600:
+    if usual <= 220 and not is_us and usual_sum(having(drafts, Role.CEMENT, *ADDITIONS)) > 600:
         return MPA
     return "psi" if (700 if is_us else 1800) <= usual <= 16_000 else ""
 

@@ -15,6 +15,7 @@ from mixwright.core.data.roles import DATES, Role
 from mixwright.core.data.sheet import places
 
 ABSURD = 1e12  # no quantity of concrete is larger, and sums of squares stay finite
+MISSING_CODES = (-999, -9999)
 
 
 @dataclass
@@ -76,6 +77,8 @@ def _numbers(draft: Draft, volume: Draft | None, values: Values) -> np.ndarray:
     unreadable = ((cells.kind >= Kind.ERROR) & (cells.kind != Kind.NUMBER)) | (np.abs(numbers) > ABSURD)
     if draft.role in (Role.AGE, Role.STRENGTH, Role.REPLICATE):
         unreadable |= cells.is_range
+    if draft.role is Role.PROPERTY:
+        unreadable |= np.isin(numbers, MISSING_CODES)
     for stated in sorted(set(cells.unit[cells.unit.astype(bool)]) - {unit}) if unit else ():
         theirs = cells.unit == stated
         meant = stated if unit in PER_VOLUME else PER_VOLUME.get(stated, stated)

@@ -8,28 +8,33 @@ from mixwright.core.data.reading.meaning import meaning
 HEADERS = {
     "strength": "Concrete compressive strength(MPa, megapascals)|CS|fck|fcu,t|UCS (kPa)|Würfeldruckfestigkeit"
     "|28d抗压强度|Compressive strength of RAC|Strength of fly ash concrete|resistencia_compresion",
-    "age": "Age (day)|Testing age|Days|Curing period|edad|Prüfalter",
-    "cement": "Cement (component 1)(kg in a m^3 mixture)|OPC|CEM I 42.5|Portlandzement",
+    "age": "Age (day)|Testing age|Days|Curing period|edad|Prüfalter|No. of days",
+    "cement": "Cement (component 1)(kg in a m^3 mixture)|OPC|CEM I 42.5|Portlandzement|Type I/II|CEM III/B",
     "slag": "blast_furnace_slag|GGBFS|Slag cement|Hüttensand|矿粉",
     "silica-fume": "SF|Micro silica|Fumée de silice",
-    "other-addition": "Metakaolin|Limestone powder|Rice husk ash|Quartz powder|nano_silica|Marble dust",
-    "superplasticizer": "superplastic|SP|HRWR|Water reducer|super_plastificante|Fließmittel",
-    "fine-aggregate": "Coarse sand|M-sand|Silica sand|Glass sand|Fine Aggr.|Sand (SSD)",
+    "other-addition": "Metakaolin|Limestone powder|Rice husk ash|Quartz powder|nano_silica|Marble dust"
+    "|Cement kiln dust",
+    "superplasticizer": "superplastic|SP|HRWR|Water reducer|super_plastificante|Fließmittel|FM [kg/m³]",
+    "fine-aggregate": "Coarse sand|M-sand|Silica sand|Glass sand|Fine Aggr.|Sand (SSD)|Pó de pedra",
     "recycled-fine": "RFA|Recycled sand|再生细骨料",
     "recycled-coarse": "RCA|RA|Agregado grueso reciclado",
-    "other-material": "Steel fibre (kg/m3)|Crumb rubber|NaOH|Na2SiO3|Water glass",
+    "other-material": "Steel fibre (kg/m3)|Crumb rubber|NaOH|Na2SiO3|Water glass|Expanded clay|LECA",
     "water-cement": "w/c|WC Ratio|Effective water-to-cement ratio|w/z-Wert|a/c",
     "water-binder": "W/B|w/cm|Water/binder|水胶比",
     "addition-share": "Replacement|Fly ash (%)|Glass powder replacement",
     "recycled-share": "RCA replacement ratio|RA%",
-    "other-proportion": "Sand ratio (%)|Aggregate-cement ratio|Na2SiO3/NaOH|Total aggregates|Steel fiber (%)",
+    "other-proportion": "Sand ratio (%)|Aggregate-cement ratio|Na2SiO3/NaOH|Total aggregates|Steel fiber (%)"
+    "|Coarse/Fine",
     "property": "Compressive strength of cement|Parent concrete strength (MPa)|Fineness modulus of sand|NaOH molarity"
-    "|Water absorption of RCA (%)|Fibre tensile strength (MPa)|Dmax|CaO (%)|Los Angeles abrasion",
+    "|Water absorption of RCA (%)|Fibre tensile strength (MPa)|Dmax|CaO (%)|Los Angeles abrasion"
+    "|FM|Sp. Gr.|Paste volume|Target density",
     "curing": "Temp (C)|Curing temperature|Relative humidity (%)",
     "other-result": "Slump (mm)|Splitting tensile strength|Flexural 28 d|Density (kg/m3)|Air content|Load (kN)|UPV"
     "|Elastic modulus (GPa)|Cube weight (kg)|Strength gain (%)|Biegezugfestigkeit|Chloride resistance"
-    "|Strength per cement|Ratio 7/28|Carga (kg)",
-    "reference": "S.No|Unnamed: 0|Year|Design strength|Specified f'c (psi)|Strength class|predicted|Cost|Remarks",
+    "|Strength per cement|Ratio 7/28|Carga (kg)|UPV (km/s)|Slump flow (SF)|fct,sp|LP-Gehalt [%]|Pmax|ln(fc)"
+    "|Efficiency (MPa/kg)",
+    "reference": "S.No|Unnamed: 0|Year|Design strength|Specified f'c (psi)|Strength class|predicted|Cost|Remarks"
+    "|f'cr|fc,calc|Water held back|Cement variance %|Age unit",
     "mix-code": "Mix ID|Mix design|配合比编号",
     "batch": "Ticket no|Batch|Lieferschein",
     "source": "ref.|Author|Plant",
