@@ -1,6 +1,10 @@
 """Fixtures that all tests share. The made-up results follow a known law, so tests know the right answer."""
 
+import os
 from pathlib import Path
+
+# As in the program's own fits. On a busy computer, threaded libraries spend their time waiting for each other.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
 import numpy as np
 import pandas as pd

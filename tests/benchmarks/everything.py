@@ -16,6 +16,7 @@ import time
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
+from unittest import mock
 
 HERE = Path(__file__).resolve()
 MIXWRIGHT = [sys.executable, HERE.parents[2] / "main.py"]
@@ -182,7 +183,8 @@ def main():
 
     import pandas as pd
 
-    results = runpy.run_path(HERE.parents[1] / "conftest.py")["made_up_results"]
+    with mock.patch.dict(os.environ):  # the tests' thread limits must not reach the timed processes
+        results = runpy.run_path(HERE.parents[1] / "conftest.py")["made_up_results"]
     for way in options.ways:
         timings = []
         for rows in options.rows[: 1 if way == "start" else None]:
