@@ -47,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("mixwright: cancelled.", file=sys.stderr)
         return 130
     except Exception as error:
-        print(f"mixwright: {explain(error)}", file=sys.stderr)
+        print(f"mixwright: {_as_options(error) or explain(error)}", file=sys.stderr)
         return 1
 
 
@@ -262,6 +262,23 @@ def _report(options: argparse.Namespace) -> None:
 def _reading(options: argparse.Namespace) -> dict[str, Any]:
     given = {name: getattr(options, name) for name in ("sheet", "header_row", "decimal", "day_first")}
     return {name: value for name, value in (given | {"units": dict(options.unit) or None}).items() if value is not None}
+
+
+def _as_options(error: Any) -> str:
+    """A question about how to read the file, with each answer as the options to add."""
+
+    def flags(name: str, value: Any) -> list[str]:
+        if name == "day_first":
+            return ["--day-first" if value else "--month-first"]
+        if isinstance(value, dict):
+            return [f'--{name.removesuffix("s")} "{column}={each}"' for column, each in value.items()]
+        return [f'--{name.replace("_", "-")} "{value}"']
+
+    answers = [
+        f"\n  {choice.label}: " + " ".join(flag for option in choice.options.items() for flag in flags(*option))
+        for choice in getattr(error, "choices", ())
+    ]
+    return f"{error.question} Add one of:{''.join(answers)}" if answers else ""
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -56,7 +56,7 @@ def read_project(path: str | Path, kind: type[T]) -> T:
         raise
     except Exception as error:  # damaged bytes surface as many kinds of error, from zipfile, numpy and pydantic
         raise InputError(
-            f"{path.name} is damaged, or is not a Mixwright study. Open another copy, or ask for it to be sent again."
+            f"{path.name} is damaged, or is not a Mixwright study. Choose a .mxw file that Mixwright saved."
         ) from error
 
 

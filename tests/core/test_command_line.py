@@ -64,3 +64,13 @@ def test_an_unexpected_error_goes_to_the_log(folder, home, capsys, monkeypatch):
     assert main(["predict", "study.mxw", "new.csv", "-o", "out.csv"]) == 1
     assert "Something unexpected went wrong" in capsys.readouterr().err
     assert "ZeroDivisionError" in (home / "mixwright.log").read_text()
+
+
+def test_a_question_about_the_file_is_answered_by_the_options_that_it_lists(folder, make_results, capsys):
+    with pd.ExcelWriter("two.xlsx", engine="xlsxwriter") as book:
+        for seed, name in enumerate(("Plant A", "Plant B")):
+            make_results(8, seed=seed).to_excel(book, sheet_name=name, index=False)
+    command = ["train", "two.xlsx", "--models", "abrams"]
+    assert main(command) == 1
+    assert '--sheet "Plant B"' in capsys.readouterr().err
+    assert main([*command, "--sheet", "Plant B"]) == 0
