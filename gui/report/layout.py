@@ -18,7 +18,7 @@ TEXT_WIDTH_MM = 174
 PIXELS_PER_MM = 96 / picture.MM_PER_INCH
 _TALLEST_MM = 215
 _PAGE_WIDTH = TEXT_WIDTH_MM * PIXELS_PER_MM
-_WRAPS_FROM = 170  # pixels; a longer text may take several lines
+_WRAPS_FROM = 100  # pixels; a longer text may take several lines
 
 
 @dataclass(frozen=True)
