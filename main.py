@@ -208,7 +208,7 @@ def _predict(options: argparse.Namespace) -> None:
     rows = read_rows(options.file, model.schema, **_reading(options))
     _print_notes(rows.notes)
     predictions = model.forecast(rows, required=options.required, same_materials=options.same_materials)
-    inputs = [options.study, options.file, study.dataset.path]
+    inputs = [options.study, options.file, *study.data_files]
     write_table(options.output, with_predictions(rows, predictions), inputs, "Predictions")
     warned = (predictions["warning"] != "").sum()
     print(f"{model.title} predicted {len(predictions)} rows in MPa, {warned} with a warning. {model.interval_note}")
@@ -226,7 +226,7 @@ def _design(options: argparse.Namespace) -> None:
     design = design_mixes(model, request_from(given), materials_from(given, study.materials, model.tested))
     design.require_mixes()
     batch = batch_from(given, study.batch, design)
-    write_design(options.output, design, batch, [options.study, study.dataset.path])
+    write_design(options.output, design, batch, [options.study, *study.data_files])
     print(
         design.asked(), design.verdict(), design.margins(), *design.notes, CAUTION, f"Saved {options.output}", sep="\n"
     )
@@ -249,7 +249,7 @@ def _report(options: argparse.Namespace) -> None:
     study = core.Study.open(options.study)
     given = {name: text for name in REPORT_FIELDS if (text := getattr(options, name)) is not None}
     study = replace(study, report=replace(study.report, **given))
-    units, inputs = Units.of(options.units, study.dataset.schema), [options.study, study.dataset.path]
+    units, inputs = Units.of(options.units, study.dataset.schema), [options.study, *study.data_files]
     with _progress_bar() as progress:
         if suffix == ".xlsx":
             write_workbook(options.output, report_tables(study, units, progress), inputs)

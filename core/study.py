@@ -49,6 +49,11 @@ class Study:
     batch: Batch = field(default_factory=Batch)
 
     @property
+    def data_files(self) -> list[Path]:
+        """The files that the data came from. No output may overwrite one."""
+        return [Path(part.path) for part in self.dataset.parts if part.path]
+
+    @property
     def is_stale(self) -> bool:
         """The data has changed since the models were trained."""
         return self.comparison is not None and self.comparison.fingerprint != self.dataset.fingerprint
@@ -90,7 +95,7 @@ class Study:
         return self.model(query.model if query.model in self.results.models else None)
 
     def save(self, path: str | Path) -> None:
-        write_project(path, self, inputs=[self.dataset.path])
+        write_project(path, self, inputs=self.data_files)
 
     @classmethod
     def open(cls, path: str | Path) -> "Study":

@@ -57,7 +57,7 @@ class State(QObject):
 
     def open(self, study: Study | None, path: Path | None = None, *, unsaved: bool = False) -> None:
         self._study, self._stored, self.path = study, None if unsaved else study, path
-        self.files_read = {Path(study.dataset.path)} if study and study.dataset.path else set()
+        self.files_read = set(study.data_files if study else ())
         self.undo_stack.clear()
         self.replaced.emit()
         self.changed.emit()

@@ -74,3 +74,10 @@ def test_a_question_about_the_file_is_answered_by_the_options_that_it_lists(fold
     assert main(command) == 1
     assert '--sheet "Plant B"' in capsys.readouterr().err
     assert main([*command, "--sheet", "Plant B"]) == 0
+
+
+def test_no_output_overwrites_a_file_that_was_appended(folder, capsys):
+    dataset = core.read_dataset(pd.read_csv("lab 混凝土.csv").head(30)).appended("lab 混凝土.csv")
+    Study(dataset, core.compare(dataset, models=["abrams"])).save("both.mxw")
+    assert main(["predict", "both.mxw", "new.csv", "-o", "lab 混凝土.csv"]) == 1
+    assert "a file that this work reads" in capsys.readouterr().err

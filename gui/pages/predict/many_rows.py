@@ -74,7 +74,7 @@ class ManyRows(ResultsView):
         if (answered := self.list.answered) is None:
             return
         query, state = answered.query, self.state
-        unit, inputs = state.units.name("MPa"), [*(part.path for part in state.study.dataset.parts), state.path or ""]
+        unit, inputs = state.units.name("MPa"), [*state.study.data_files, state.path or ""]
 
         def write(path: Path, progress: Progress) -> None:
             table = with_predictions(query.rows, answered.answers, unit, query.required)
