@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMainWindow, QPushButton, QStackedWidget
 
 from mixwright.gui.documents import Documents
 from mixwright.gui.menus import Menus
@@ -72,6 +72,7 @@ class Window(QMainWindow):
 
     def go_to(self, title: str, request: Any = None) -> None:
         self.steps.setCurrentRow(list(STEPS).index(title))
+        self._focus_next_action()
         if request is not None:
             self.page(title).receive(request)
 
@@ -141,7 +142,16 @@ class Window(QMainWindow):
         else:
             self.stack.setCurrentWidget(self.page(title))
 
+    def _focus_next_action(self) -> None:
+        """So that Enter does the obvious thing, or the arrow keys at least move between the steps."""
+        buttons = self.stack.currentWidget().findChildren(QPushButton)
+        ready = [
+            each for each in buttons if each.property("kind") == "primary" and each.isVisible() and each.isEnabled()
+        ]
+        (ready[0] if ready else self.steps).setFocus()
+
     def _start_afresh(self) -> None:
+        QTimer.singleShot(0, self, self._focus_next_action)  # once the new study's page is there
         self.stack.setCurrentWidget(self.welcome)
         for page in self._pages.values():
             _stop_work(page)

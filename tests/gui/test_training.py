@@ -3,7 +3,7 @@ import multiprocessing
 
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QThread
+from PySide6.QtCore import QEvent, Qt, QThread
 from PySide6.QtWidgets import QApplication
 
 from mixwright.core import Study, compare
@@ -118,3 +118,10 @@ def test_two_hundred_rounds_of_train_cancel_and_open_leak_nothing(window, small_
     assert later[1:3] == (widgets, studies)
     assert later[3] - objects < 3000
     assert not multiprocessing.active_children()
+
+
+def test_enter_alone_leads_from_the_data_to_training(window, small_study, qtbot):
+    window.state.open(Study(small_study.dataset))
+    qtbot.waitUntil(lambda: window.focusWidget() is window.page("Data").train_button)
+    qtbot.keyClick(window.focusWidget(), Qt.Key_Return)
+    assert window.page("Train").worker.is_busy
