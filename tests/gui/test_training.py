@@ -111,7 +111,7 @@ def test_two_hundred_rounds_of_train_cancel_and_open_leak_nothing(window, small_
         if number % 10 == 0:
             gc.collect()
         if number in (40, 200):
-            studies = sum(isinstance(thing, Study) for thing in gc.get_objects())
+            studies = sum(type(thing) is Study for thing in gc.get_objects())
             counts.append((process.num_threads(), len(QApplication.allWidgets()), studies, len(gc.get_objects())))
     (threads, widgets, studies, objects), later = counts
     assert later[0] <= threads
