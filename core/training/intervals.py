@@ -95,7 +95,6 @@ class Calibration:
     bias: float  # the mean residual, √MPa; an equation from elsewhere can have a large one
     powers: Array  # the logarithm of the scale is linear in `_terms`
     quantiles: Quantiles
-    group_count: int
 
     def __post_init__(self) -> None:
         if self.powers.shape not in ((3,), (5,)):
@@ -106,12 +105,12 @@ class Calibration:
         """None with too few mixes."""
         errors = errors[np.isfinite(errors.predicted)]
         weights = votes(errors.groups)
-        if (count := round(weights.sum())) < FEWEST_GROUPS:
+        if round(weights.sum()) < FEWEST_GROUPS:
             return None
         bias = float(np.average(errors.residuals, weights=weights))
         residuals, terms = errors.residuals - bias, _terms(errors.predicted, errors.distances)
         powers = _fit_scale(terms, np.abs(residuals) + 1e-6, weights)
-        return cls(bias, powers, Quantiles.of(residuals / np.exp(terms @ powers), errors.groups), count)
+        return cls(bias, powers, Quantiles.of(residuals / np.exp(terms @ powers), errors.groups))
 
     def belief(self, predicted: np.ndarray, distances: np.ndarray) -> Belief:
         scale = np.exp(_terms(predicted, distances) @ self.powers)
