@@ -144,7 +144,7 @@ class Window(QMainWindow):
 
     def _focus_next_action(self) -> None:
         """So that Enter does the obvious thing, or the arrow keys at least move between the steps."""
-        buttons = self.stack.currentWidget().findChildren(QPushButton)
+        buttons = self.stack.findChildren(QPushButton)
         ready = [
             each for each in buttons if each.property("kind") == "primary" and each.isVisible() and each.isEnabled()
         ]
