@@ -32,6 +32,7 @@ class Style:
     font: QFont
     zoom: float = 1  # pyqtgraph's pens and symbols are in pixels, so a high-resolution export enlarges them
     for_print: bool = False  # every point is drawn, and series differ in more than colour
+    pixel_ratio: float = 1  # Qt scales all but those pens on a high-density screen
 
     def colour(self, name: str, opacity: float = 1) -> QColor:
         colour = QColor(getattr(self.theme, name, name))
@@ -39,7 +40,7 @@ class Style:
         return colour
 
     def pen(self, name: str, width: float = 1, dashes: list[float] | None = None) -> QPen:
-        pen = pg.mkPen(self.colour(name), width=width * self.zoom)
+        pen = pg.mkPen(self.colour(name), width=width * self.zoom * self.pixel_ratio)
         if dashes:
             pen.setDashPattern(dashes)
         return pen

@@ -82,7 +82,8 @@ class Plot(QWidget):
             self._turn.start()
             return
         self._is_drawn = True
-        self.canvas.draw(self.chart.shown(self._state.units), Style(self._state.theme, self.font()))
+        style = Style(self._state.theme, self.font(), pixel_ratio=self.devicePixelRatioF())
+        self.canvas.draw(self.chart.shown(self._state.units), style)
         Plot._last_drawn = time.monotonic()
 
     def _ask_how(self) -> None:
