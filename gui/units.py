@@ -6,6 +6,7 @@ from typing import Any
 
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.units import convert, shown_unit
+from mixwright.core.wording import plainly
 
 
 @dataclass(frozen=True)
@@ -35,5 +36,4 @@ class Units:
 
     def text(self, value: float, unit: str) -> str:
         """A value for a sentence: "5.3 MPa", "770 psi"."""
-        shown = self.show(value, unit)
-        return f"{shown:,.{0 if abs(shown) >= 200 else 1 if abs(shown) >= 1 else 2}f} {self.name(unit)}".strip()
+        return plainly(self.show(value, unit), self.name(unit))

@@ -5,6 +5,7 @@ import pandas as pd
 from mixwright.core.data.units import MPA, convert
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.training.model import Model
+from mixwright.core.wording import listed
 
 MOST_NAMED = 3
 WEAK = 0.2  # R² below which a model hardly beats the mean of the results
@@ -23,7 +24,7 @@ def verdict(best: Model, metrics: pd.Series, tied: list[str], validation: str, u
     if "rmse_random_rows" in metrics and validation != "random-rows":
         sentences.append(f"On random rows, as most papers report it, it is {error('rmse_random_rows')}.")
     if tied:
-        sentences.append(f"{_listed(tied)} cannot be told apart from it on these results.")
+        sentences.append(f"{_first_few(tied)} cannot be told apart from it on these results.")
     if "rmse_by_source" not in metrics:
         sentences.append("This holds for mixes of the same materials, tested the same way.")
     elif validation != "sources":
@@ -35,7 +36,7 @@ def verdict(best: Model, metrics: pd.Series, tied: list[str], validation: str, u
     return " ".join(sentences)
 
 
-def _listed(titles: list[str]) -> str:
+def _first_few(titles: list[str]) -> str:
     if len(titles) > MOST_NAMED + 1:
         titles = [*titles[:MOST_NAMED], f"{len(titles) - MOST_NAMED} more"]
-    return " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
+    return listed(titles)

@@ -13,10 +13,10 @@ from mixwright.core.data.roles import Role
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.materials import Account, Inventory
 from mixwright.core.mix_design.measures import Bound, Measure, measures
-from mixwright.core.mix_design.request import USUAL_AGE, DesignRequest, Limit
+from mixwright.core.mix_design.request import DesignRequest, Limit
 from mixwright.core.mix_design.words import look_up
 from mixwright.core.training.model import Model
-from mixwright.core.training.tested import Tested
+from mixwright.core.training.tested import STANDARD_AGE, Tested
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _age(tested: Tested, wanted: float | None) -> float | None:
             known = f"only results at {own:g} days" if own else "no ages"
             raise InputError(f"The data has {known}, so nothing can be said of {wanted:g} days. Give a strength alone.")
         return own
-    age = USUAL_AGE if wanted is None else wanted
+    age = STANDARD_AGE if wanted is None else wanted
     youngest, oldest = tested.ranges.loc[name, ["lowest", "highest"]]
     if not youngest <= age <= oldest:
         span = f"{youngest:g} to {oldest:g}" if youngest < oldest else f"only {oldest:g}"

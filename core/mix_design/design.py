@@ -13,10 +13,10 @@ from mixwright.core.errors import InputError
 from mixwright.core.mix_design.materials import Materials
 from mixwright.core.mix_design.measures import limit_text
 from mixwright.core.mix_design.request import AIMS, DesignRequest, Limit
-from mixwright.core.mix_design.words import listed, plainly
 from mixwright.core.plain import Frame
 from mixwright.core.training.model import Model
 from mixwright.core.training.range_warnings import Spell
+from mixwright.core.wording import listed, plainly
 
 CAUTION = "These are trial mixes, to be batched and tested. Workability and durability are not predicted."
 BURDENS = {"co2": "co2_kg_m3", "cost": "cost_m3"}

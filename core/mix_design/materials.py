@@ -12,8 +12,9 @@ from mixwright.core.data.masses import Ingredient, Masses, Question, Values
 from mixwright.core.data.roles import ROLE_TITLES
 from mixwright.core.data.substitution import Mixer, absolute_volume, material_defaults
 from mixwright.core.errors import InputError
-from mixwright.core.mix_design.words import listed, look_up, number
+from mixwright.core.mix_design.words import look_up, number
 from mixwright.core.training.tested import Tested
+from mixwright.core.wording import listed
 
 FACTORS = {"gravity": "specific gravity", "co2": "CO₂ factor", "price": "price"}
 FACTOR_OF_AIM = {"co2": "co2", "cost": "price"}

@@ -15,8 +15,8 @@ from mixwright.core.data.substitution import Mixer
 from mixwright.core.data.units import KG_M3, PERCENT
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.request import Limit
-from mixwright.core.mix_design.words import plainly
 from mixwright.core.training.range_warnings import Spell, spell_plainly
+from mixwright.core.wording import plainly
 
 # No batchable masses give a ratio exactly, so one that is fixed holds to the digit in which it is usually written.
 LEEWAY = {KG_M3: 0.5, PERCENT: 0.5, "": 0.005}

@@ -8,8 +8,8 @@ import pandas as pd
 from mixwright.core.data.roles import Role
 from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.measures import Measure, measures
-from mixwright.core.mix_design.request import USUAL_AGE, Demand, DesignRequest
-from mixwright.core.training.tested import Tested
+from mixwright.core.mix_design.request import Demand, DesignRequest
+from mixwright.core.training.tested import STANDARD_AGE, Tested
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ def usual_request(tested: Tested) -> DesignRequest:
     age, strengths = None, tested.strength
     if name := tested.age_name:
         ages = tested.table[name].to_numpy(float)
-        age = float(np.clip(USUAL_AGE, ages.min(), ages.max()))
+        age = float(np.clip(STANDARD_AGE, ages.min(), ages.max()))
         strengths = strengths[np.abs(ages - age) == np.abs(ages - age).min()]
     shapes = [column.name for column in tested.schema.inputs_with(Role.SPECIMEN) if len(column.categories or ()) > 1]
     choices = {name: str(tested.table[name].mode().iloc[0]) for name in shapes}

@@ -16,9 +16,9 @@ from mixwright.core.mix_design.materials import Inventory, Materials
 from mixwright.core.mix_design.request import DesignRequest
 from mixwright.core.mix_design.rivals import tested_mixes
 from mixwright.core.mix_design.search import Search, distinct, holding, shortfall
-from mixwright.core.mix_design.words import listed
 from mixwright.core.progress import Convergence, Event, Progress, ignore
 from mixwright.core.training.model import Model
+from mixwright.core.wording import listed
 
 CANDIDATES = 5
 Strength = float | Specification

@@ -7,9 +7,9 @@ from typing import Any
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.margins import Specification
 from mixwright.core.mix_design.words import number
+from mixwright.core.training.tested import STANDARD_AGE
 
 AIMS = {"co2": "CO₂", "cost": "cost"}
-USUAL_AGE = 28.0
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class DesignRequest:
         specified = [age for age, wanted in by_age.items() if isinstance(wanted, Specification)]
         if len(specified) > 1:
             raise InputError("Give a specification at one age only, and a mean strength at the others.")
-        ages = sorted(by_age, key=lambda age: (age not in specified, age not in (None, USUAL_AGE), -(age or 0)))
+        ages = sorted(by_age, key=lambda age: (age not in specified, age not in (None, STANDARD_AGE), -(age or 0)))
         means = [by_age[age].mean if age in specified else number(by_age[age], "The strength") for age in ages]
         given = dict(limits or {})
         choices = {name: given.pop(name) for name in list(given) if isinstance(given[name], str)}

@@ -1,4 +1,4 @@
-"""Numbers in sentences, and the names by which people call inputs and materials."""
+"""Numbers as people give them, and the names by which they call inputs and materials."""
 
 import math
 import re
@@ -6,15 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mixwright.core.errors import InputError
-
-
-def plainly(value: float, unit: str) -> str:
-    return f"{value:,.{0 if abs(value) >= 200 else 1 if abs(value) >= 1 else 2}f} {unit}".strip()
-
-
-def listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def number(given: Any, what: str) -> float:

@@ -28,8 +28,12 @@ def gholampour(recipe: Recipe) -> Amount:
 
 def aci_209(recipe: Recipe) -> Amount:
     """The paper does not say where its 28-day strength came from. Here it is Gholampour's, never a test result."""
-    age = _age(recipe)
-    return gholampour(recipe) * age / (4 + 0.85 * age)
+    return gholampour(recipe) * aci_209_factor(_age(recipe))
+
+
+def aci_209_factor(age: Amount) -> Amount:
+    """The strength at `age` days, as a share of that at 28."""
+    return age / (4 + 0.85 * age)
 
 
 def abdollahzadeh(recipe: Recipe) -> Amount:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixwright.core.data.mixes import number_rows
 from mixwright.core.data.roles import Role
+from mixwright.core.models.equations import aci_209_factor
 from mixwright.core.training.gain import Gain, Steps
 from mixwright.core.training.loads import Pools
 from mixwright.core.training.tested import Tested
@@ -33,7 +34,7 @@ class Curves:
         """
         true_ages = self.tested.ages_of(known)
         ages = true_ages.clip(*self.tested.usual_ages[[0, -1]])
-        factors = _aci_209(ages) / _aci_209(true_ages)
+        factors = aci_209_factor(ages) / aci_209_factor(true_ages)
         measured = known[self.tested.schema.target].to_numpy(float) * factors
         predicted = self.strength(self._at(known, np.arange(len(known)), ages))
         results = {
@@ -133,7 +134,3 @@ def _merge(forecasts: np.ndarray, age_ratios: np.ndarray, curve: np.ndarray) -> 
     starts = np.flatnonzero(np.diff(curve, prepend=-1))
     means = np.add.reduceat(weights * rising, starts) / np.add.reduceat(weights, starts)
     return np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
-
-
-def _aci_209(ages: np.ndarray) -> np.ndarray:
-    return ages / (4 + 0.85 * ages)

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLabel, QWidget
 from mixwright.core.data.roles import Role
 from mixwright.core.data.units import DAYS, MPA
 from mixwright.core.errors import InputError
-from mixwright.core.mix_design.request import AIMS, USUAL_AGE, Demand
+from mixwright.core.mix_design.request import AIMS, Demand
+from mixwright.core.training.tested import STANDARD_AGE
 from mixwright.gui.pages.design.desk import Desk, Form
 from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, label, panel, row, tip
 from mixwright.gui.widgets.number_field import NumberField
@@ -48,7 +49,7 @@ class Demands(Form):
             line.age_unit.setText(units.name(DAYS) if has_age else "")
         for line, demand in zip(self.lines, request.demands, strict=False):
             self.fill(line.strength, demand.strength)
-            self.fill(line.age, demand.age or USUAL_AGE)
+            self.fill(line.age, demand.age or STANDARD_AGE)
         self.more.setVisible(has_age and len(request.demands) < MOST_AGES)
         self.aim.offer({key: f"at the least {title}" for key, title in AIMS.items()}, request.minimize)
         shapes = next((c for c in tested.schema.inputs_with(Role.SPECIMEN) if len(c.categories or ()) > 1), None)
@@ -79,7 +80,7 @@ class Demands(Form):
 
     def _add(self) -> None:
         demands = self.desk.request.demands
-        taken = {demand.age or USUAL_AGE for demand in demands}
+        taken = {demand.age or STANDARD_AGE for demand in demands}
         age = next(age for age in (7, 28, 3, 56, 90) if age not in taken)
         self.desk.ask(demands=(*demands, Demand(max(round(0.6 * demands[0].strength), 1), age)))
         self.lines[len(demands)].strength.setFocus()
