@@ -9,7 +9,7 @@ import argparse
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -26,6 +26,8 @@ from mixwright.core.errors import InputError, explain
 if TYPE_CHECKING:
     from mixwright.core.data.findings import Check
     from mixwright.core.progress import Event, Progress
+
+Add = Callable[..., object]  # a command's `add_argument`
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -60,27 +62,22 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     parser.add_argument("--version", action="version", version=f"Mixwright {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="mixwright", required=True)
 
-    def command(name: str, run: Any, summary: str) -> Any:
+    def command(name: str, run: Callable[[argparse.Namespace], int | None], summary: str) -> Add:
         subparser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         subparser.set_defaults(run=run)
         return subparser.add_argument
 
-    def reading_options(add: Any) -> None:
-        add("--sheet", help="the sheet that holds the table")
-        add("--header-row", type=int, metavar="N", help="the row of the column names, from 1")
-        add(
-            "--unit",
-            action="append",
-            type=_pair,
-            default=[],
-            metavar="COL=UNIT",
-            help="a column's unit, such as fc=psi",
-        )
-        add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, where the file leaves it unclear")
-        add("--day-first", action="store_true", default=None, help="01/02 is 1 February")
-        add("--month-first", action="store_false", dest="day_first", help="01/02 is 2 January")
+    _train_options(command("train", _train, "compare the models on a laboratory's results"))
+    _predict_options(command("predict", _predict, "predict the strength of the mixes in a file"))
+    _design_options(command("design", _design, "propose trial mixes that reach a strength at the least CO₂ or cost"))
+    _report_options(command("report", _report, "write a study's report, or all its tables"))
+    _self_test_options(
+        command("self-test", _self_test, "check this installation, by doing the whole job in the window")
+    )
+    return parser, list(commands.choices)
 
-    add = command("train", _train, "compare the models on a laboratory's results")
+
+def _train_options(add: Add) -> None:
     add("file", type=Path, help="a workbook or delimited text")
     add("-o", "--output", type=Path, metavar="STUDY.mxw", help="save the study")
     add("--models", metavar="A,B", help="such as blend,fuzzy-gmdh-hoa (default: all that the data can feed)")
@@ -90,18 +87,20 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     add("--seed", type=int, default=0, metavar="N")
     add("--target", metavar="COL", help="the strength column")
     add("--role", action="append", type=_pair, default=[], metavar="COL=ROLE", help="such as FA=fly-ash")
-    reading_options(add)
+    _reading_options(add)
 
-    add = command("predict", _predict, "predict the strength of the mixes in a file")
+
+def _predict_options(add: Add) -> None:
     add("study", type=Path)
     add("file", type=Path, help="the mixes; any measured results in it inform the other rows of their batch")
     add("-o", "--output", type=Path, required=True, metavar="OUT.xlsx|OUT.csv")
     add("--model", metavar="NAME", help="default: the best")
     add("--required", type=float, metavar="MPA", help="add the chance of reaching this strength")
     add("--same-materials", action="store_true", help="the mixes use the materials of the training data")
-    reading_options(add)
+    _reading_options(add)
 
-    add = command("design", _design, "propose trial mixes that reach a strength at the least CO₂ or cost")
+
+def _design_options(add: Add) -> None:
     add("study", type=Path)
     add("-o", "--output", type=Path, required=True, metavar="MIXES.xlsx|MIXES.csv")
     add(
@@ -132,17 +131,33 @@ def _parser() -> tuple[argparse.ArgumentParser, Sequence[str]]:
     add("--seed", type=int, default=0, metavar="N")
     add("--save", action="store_true", help="keep the materials and the mixes in the study, for its report")
 
-    add = command("report", _report, "write a study's report, or all its tables")
+
+def _report_options(add: Add) -> None:
     add("study", type=Path)
     add("-o", "--output", type=Path, required=True, metavar="REPORT.pdf|TABLES.xlsx")
     add("--units", choices=["SI", "US", "file"], default="SI")
     for field in ("laboratory", "project", "number", "author", "approver"):
         add(f"--{field}", metavar="TEXT")
 
-    add = command("self-test", _self_test, "check this installation, by doing the whole job in the window")
+
+def _self_test_options(add: Add) -> None:
     add("--log", type=Path, metavar="FILE", help="also write the outcome here")
 
-    return parser, list(commands.choices)
+
+def _reading_options(add: Add) -> None:
+    add("--sheet", help="the sheet that holds the table")
+    add("--header-row", type=int, metavar="N", help="the row of the column names, from 1")
+    add(
+        "--unit",
+        action="append",
+        type=_pair,
+        default=[],
+        metavar="COL=UNIT",
+        help="a column's unit, such as fc=psi",
+    )
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, where the file leaves it unclear")
+    add("--day-first", action="store_true", default=None, help="01/02 is 1 February")
+    add("--month-first", action="store_false", dest="day_first", help="01/02 is 2 January")
 
 
 def _open_window(path: Path | None) -> int:

@@ -20,8 +20,7 @@ from mixwright.datasets import EXAMPLE, TEMPLATES
 from mixwright.gui import files
 from mixwright.gui.recovery import Recovery
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import ask
-from mixwright.gui.widgets.question import settle
+from mixwright.gui.widgets.dialogs import ask, settle
 from mixwright.gui.worker import Work, Worker
 
 if TYPE_CHECKING:

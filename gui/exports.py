@@ -10,14 +10,15 @@ from mixwright.core.evaluation.workers import run_apart
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Progress
 from mixwright.core.storage.atomic import replacing
-from mixwright.core.storage.calculator import write_calculator
+from mixwright.core.storage.calculator import WITH_FORMULAS, write_calculator
 from mixwright.core.storage.spreadsheet import write_workbook
 from mixwright.core.study import REPORT_FIELDS, ReportDetails, Study
 from mixwright.gui.files import WORKBOOK, export
 from mixwright.gui.report.pdf import report_pdf, report_tables
 from mixwright.gui.state import State
 from mixwright.gui.units import Units
-from mixwright.gui.widgets.basic import Choice, column, confirm_dialog, form, label
+from mixwright.gui.widgets.basic import Choice, column, form, label
+from mixwright.gui.widgets.dialogs import confirm_dialog
 
 
 def export_report(parent: QWidget, state: State) -> None:
@@ -64,15 +65,15 @@ def export_tables(parent: QWidget, state: State) -> None:
 
 def export_calculator(parent: QWidget, state: State) -> None:
     results = state.study.results
-    errors = results.metrics.get("rmse_by_mix", results.metrics["rmse"])  # a random split's error would flatter it
     titles = {
-        key: f"{model.title} (± {state.units.text(errors[key], 'MPa')})"
+        key: f"{model.title} (± {state.units.text(results.error_in_use(key), 'MPa')})"
         for key, model in results.models.items()
         if MODELS[key].formula
     }
     if not titles:
-        able = ", ".join(spec.title for spec in MODELS.values() if spec.formula)
-        state.announced.emit(f"None of the trained models can be written as formulas. Train one of: {able}.", "warning")
+        state.announced.emit(
+            f"None of the trained models can be written as formulas. Train one of: {WITH_FORMULAS}.", "warning"
+        )
         return
     choice = Choice("Model", titles)
     hint = label(
@@ -82,7 +83,7 @@ def export_calculator(parent: QWidget, state: State) -> None:
         wrap=True,
     )
     if confirm_dialog(parent, "Excel calculator", column(form({"Model": choice}), hint), "Save…"):
-        model, error = results.models[choice.key], errors[choice.key]
+        model, error = results.models[choice.key], results.error_in_use(choice.key)
         export(
             parent, state, f"{model.title} calculator", WORKBOOK, lambda path, _: write_calculator(path, model, error)
         )

@@ -9,7 +9,7 @@ from mixwright.core.errors import InputError, explain
 from mixwright.core.progress import Progress
 from mixwright.core.storage.atomic import check_destination
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import ask
+from mixwright.gui.widgets.dialogs import ask
 from mixwright.gui.worker import Worker
 
 DATA_FILES = "*.xlsx *.xlsm *.xls *.ods *.csv *.tsv *.txt"

@@ -18,7 +18,7 @@ from mixwright.gui.theme import Theme, apply_theme, style_sheet
 from mixwright.gui.widgets.activity import Activity
 from mixwright.gui.widgets.basic import Message, button, column, label, panel, row, tip
 from mixwright.gui.worker import Worker
-from mixwright.resources import RESOURCES
+from mixwright.resources import LOGO
 
 
 class Window(QMainWindow):
@@ -46,7 +46,7 @@ class Window(QMainWindow):
         self.setCentralWidget(panel(row(self._build_sidebar(), body, grow=body, spacing=0)))
         self.menus = Menus(self, self.state, self.documents)
 
-        self.setWindowIcon(QIcon(str(RESOURCES / "icons/mixwright.svg")))
+        self.setWindowIcon(QIcon(str(LOGO)))
         self.setAcceptDrops(True)
         self.resize(1340, 700)
         self.restoreGeometry(self.state.preferences.value("geometry", b""))  # type: ignore[arg-type]

@@ -65,6 +65,10 @@ class Comparison:
         first = (*PRESETS[self.preset].metrics, "rmse_lowest", "rmse_highest") if self.preset else EVERYDAY
         return [name for name in (*first, *OTHER_ERRORS) if name in self.metrics]
 
+    def error_in_use(self, key: str) -> float:
+        """The RMSE on a new mix, whichever validation gave the ranking: a random split's would flatter the model."""
+        return float(self.metrics.get("rmse_by_mix", self.metrics["rmse"])[key])
+
     def external(self, form: Form = "standard") -> pd.DataFrame:
         """The external validation criteria on the held-out rows, by model; CRITERIA explains the columns."""
         rows = [external_validation(self._column("measured"), self._column(key), form) for key in self.models]

@@ -55,6 +55,13 @@ class Plan:
         groups = [*self.rounds, self.trial.by_mix, *self.beside.values(), [self.trial.final]]
         return {split.name: split for group in groups for split in group}
 
+    def fitted(self, key: str, fits: Fits) -> np.ndarray:
+        """A prediction for each training row, by the fit that learnt from it; NaN for the others."""
+        split, fitted = self.training, np.full(len(self.trial.tested.table), np.nan)
+        seen = self.trial.tested.subset(split.seen)
+        fitted[split.seen] = bounded_strength(key, fits[split.name].arrays, seen.schema, seen.inputs, seen.ceiling)
+        return fitted
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -67,11 +74,8 @@ class Result:
 
 
 def evaluate(plan: Plan, key: str, fits: Fits) -> Result:
-    trial, tested, seen = plan.trial, plan.trial.tested, plan.training.seen
-    measured = tested.strength
-    fitted = np.full(len(measured), np.nan)
-    own = tested.subset(seen)
-    fitted[seen] = bounded_strength(key, fits[plan.training.name].arrays, own.schema, own.inputs, own.ceiling)
+    trial, tested = plan.trial, plan.trial.tested
+    measured, fitted = tested.strength, plan.fitted(key, fits)
 
     scores = [score(measured, trial.held_out(folds, fits), tested.mixes) for folds in plan.rounds]
     metrics = dict(scores[0])

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.folds import folds_by_group
 from mixwright.core.data.roles import Role
 from mixwright.core.training.splits import FEWEST_TO_LEARN, FOLDS, Split, hold_out
@@ -25,10 +24,6 @@ class Validation:
     splits: Callable[[Trial, int], list[Split]]  # the number is the repeat, from 0
     needs: str = "It needs more results."
     is_random: bool = False
-
-    def lacks(self, dataset: Dataset) -> str:
-        """Why the data cannot be split this way, or ""."""
-        return "" if self.splits(Trial(Tested.of(dataset), 0), 0) else self.needs
 
 
 def _at_random(tested: Tested, name: str, folds: np.ndarray) -> list[Split]:

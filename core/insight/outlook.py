@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.rows import Rows
+from mixwright.core.insight.reference import copies
 from mixwright.core.training.model import Model
 from mixwright.core.training.query import Query
-from mixwright.core.training.range_warnings import Spell, spell_plainly
+from mixwright.core.training.range_warnings import exactly
 from mixwright.core.training.tested import STANDARD_AGE
+from mixwright.core.wording import Spell
 
 CURVE_POINTS = 30
 Early = Sequence[tuple[float, float]]  # each result's age in days and strength in MPa
@@ -37,7 +39,7 @@ def mix_rows(model: Model, mix: pd.DataFrame, early: Early = ()) -> Rows:
     return Rows.of(_at_ages(model, mix, [*((days, np.nan) for days in asked), *early]))
 
 
-def outlook(model: Model, query: Query, spell: Spell = spell_plainly) -> Outlook:
+def outlook(model: Model, query: Query, spell: Spell = exactly) -> Outlook:
     """`query` holds the rows of `mix_rows`."""
     table, age = query.rows.table, model.tested.age_name
     mix = table.iloc[:1]
@@ -73,5 +75,4 @@ def _age_ranks(nearest: pd.DataFrame, age: str, asked: float) -> np.ndarray:
 
 def _at_ages(model: Model, mix: pd.DataFrame, results: Early) -> pd.DataFrame:
     ages, strengths = np.array(results, float).T
-    repeated = mix.iloc[np.zeros(len(ages), int)].reset_index(drop=True)
-    return repeated.assign(**{str(model.tested.age_name): ages, model.schema.target: strengths})
+    return copies(mix, len(ages)).assign(**{str(model.tested.age_name): ages, model.schema.target: strengths})

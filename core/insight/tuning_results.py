@@ -14,7 +14,7 @@ from mixwright.core.models.registry import MODELS
 from mixwright.core.models.spec import Examples
 from mixwright.core.models.tuning import sweep
 from mixwright.core.progress import Event, Progress, Step, ignore
-from mixwright.core.training.fitting import bounded_strength, fit_split
+from mixwright.core.training.fitting import fit_split
 from mixwright.core.training.trial import Trial
 
 BEFORE, AFTER, UNTUNED = "Before tuning", "After tuning", "Nothing to tune"
@@ -72,7 +72,4 @@ def tuning_stages(comparison: Comparison, key: str, progress: Progress = ignore)
     for name, split in splits.items():
         progress(Event())
         fits[name] = fit_split(tested, key, defaults, split, comparison.seed, progress)
-    seen, fitted = tested.subset(plan.training.seen), np.full(len(tested.table), np.nan)
-    arrays = fits[plan.training.name].arrays
-    fitted[plan.training.seen] = bounded_strength(key, arrays, seen.schema, seen.inputs, seen.ceiling)
-    return [stage(BEFORE, fitted, plan.trial.held_out(plan.ranking, fits)), stage(AFTER, *compared)]
+    return [stage(BEFORE, plan.fitted(key, fits), plan.trial.held_out(plan.ranking, fits)), stage(AFTER, *compared)]

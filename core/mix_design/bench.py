@@ -1,9 +1,10 @@
 """From any point of the search to a batchable mix, and the verdict on it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
+from mixwright.core.columnar import Columnar
 from mixwright.core.mix_design.anchors import Anchors
 from mixwright.core.mix_design.brief import Brief
 from mixwright.core.mix_design.mending import Mender
@@ -15,7 +16,7 @@ BELIEVABLE = 1.2  # times the strongest of those mixes. A search finds the place
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
+class Trials(Columnar):
     """Mixes that have been judged, one per row of each array."""
 
     amounts: np.ndarray  # rounded; mixes × materials
@@ -24,15 +25,8 @@ class Trials:
     assured: np.ndarray  # mixes × demands: the lower end of the interval or, with none, the prediction
     fault: np.ndarray  # 0 where it meets the limits, fills the volume and lies among the tested mixes
 
-    def __getitem__(self, rows: np.ndarray) -> "Trials":
-        return Trials(*(getattr(self, field.name)[rows] for field in fields(self)))
-
     def __len__(self) -> int:
         return len(self.fault)
-
-    @classmethod
-    def joined(cls, parts: list["Trials"]) -> "Trials":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
 class Bench:

@@ -17,6 +17,7 @@ from mixwright.core.mix_design.request import DesignRequest, Limit
 from mixwright.core.mix_design.words import look_up
 from mixwright.core.training.model import Model
 from mixwright.core.training.tested import STANDARD_AGE, Tested
+from mixwright.core.wording import span
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Brief:
 
     @property
     def required(self) -> np.ndarray:
-        return np.array([demand.strength for demand in self.request.demands])
+        return np.array(self.request.strengths)
 
     @property
     def excluded(self) -> frozenset[str]:
@@ -100,8 +101,8 @@ def _age(tested: Tested, wanted: float | None) -> float | None:
     age = STANDARD_AGE if wanted is None else wanted
     youngest, oldest = tested.ranges.loc[name, ["lowest", "highest"]]
     if not youngest <= age <= oldest:
-        span = f"{youngest:g} to {oldest:g}" if youngest < oldest else f"only {oldest:g}"
-        raise InputError(f"{age:g} days is outside the tested ages ({span} days). Ask for a strength at one of those.")
+        ages = span(f"{youngest:g}", f"{oldest:g}")
+        raise InputError(f"{age:g} days is outside the tested ages ({ages} days). Ask for a strength at one of those.")
     return age
 
 
@@ -109,10 +110,10 @@ def _bound(tested: Tested, bound: Bound) -> Bound:
     if bound.measure.name in tested.ranges.index:
         lowest, highest, unit = tested.ranges.loc[bound.measure.name]
         if bound.lowest > highest or bound.highest < lowest:
-            span = f"{lowest:g} to {highest:g}" if lowest < highest else f"only {lowest:g}"
+            amounts = f"{span(f'{lowest:g}', f'{highest:g}')} {unit}".strip()
             raise InputError(
                 f"The limit on {bound.measure.title} binds: it leaves nothing of the tested range "
-                f"({f'{span} {unit}'.strip()}), so no strength can be predicted within it."
+                f"({amounts}), so no strength can be predicted within it."
             )
     return bound
 

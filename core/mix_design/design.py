@@ -15,8 +15,7 @@ from mixwright.core.mix_design.measures import limit_text
 from mixwright.core.mix_design.request import AIMS, DesignRequest, Limit
 from mixwright.core.plain import Frame
 from mixwright.core.training.model import Model
-from mixwright.core.training.range_warnings import Spell
-from mixwright.core.wording import listed, plainly
+from mixwright.core.wording import Spell, listed, plainly
 
 CAUTION = "These are trial mixes, to be batched and tested. Workability and durability are not predicted."
 BURDENS = {"co2": "co2_kg_m3", "cost": "cost_m3"}
@@ -66,9 +65,14 @@ class Design:
         return len(self.masses)
 
     @property
+    def at_first_age(self) -> pd.DataFrame:
+        """Of `mixes`, one row per mix."""
+        return self.mixes.iloc[:: len(self.ages)]
+
+    @property
     def burden(self) -> pd.Series:
         """What was minimised, by mix."""
-        return self.mixes[BURDENS[self.request.minimize]].groupby(level=0).first()
+        return self.at_first_age[BURDENS[self.request.minimize]]
 
     @property
     def basis(self) -> str:
@@ -95,7 +99,7 @@ class Design:
 
     def strengths(self, values: tuple[float, ...] | None = None, spell: Spell = plainly) -> str:
         """These strengths, or the demanded ones, with their ages."""
-        values = values or tuple(demand.strength for demand in self.request.demands)
+        values = values or self.request.strengths
         pairs = sorted(zip(self.ages, values, strict=True), key=lambda pair: pair[0] or 0)
         return listed(spell(value, MPA) + (f" at {age:g} day{'s' * (age != 1)}" if age else "") for age, value in pairs)
 
@@ -146,7 +150,7 @@ class Design:
         return f"at the lower end of the {100 * self.request.confidence:g} % interval"
 
     def _obstacle(self, spell: Spell) -> str:
-        required = np.array([demand.strength for demand in self.request.demands])
+        required = np.array(self.request.strengths)
 
         def share(strengths: tuple[float, ...]) -> float:
             return float(min(strengths / required)) if strengths else 0

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from mixwright.core.data.units import MPA, convert
 from mixwright.core.errors import InputError
-from mixwright.core.training.range_warnings import Spell
-from mixwright.core.wording import plainly
+from mixwright.core.wording import Spell, plainly
 
 CODES = {"eurocode": "Eurocode 2", "aci": "ACI"}
 SPECIMENS = {"cylinder": "Cylinders", "cube": "Cubes"}

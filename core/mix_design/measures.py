@@ -15,8 +15,8 @@ from mixwright.core.data.substitution import Mixer
 from mixwright.core.data.units import KG_M3, PERCENT
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.request import Limit
-from mixwright.core.training.range_warnings import Spell, spell_plainly
-from mixwright.core.wording import plainly
+from mixwright.core.training.range_warnings import exactly
+from mixwright.core.wording import Spell, plainly
 
 # No batchable masses give a ratio exactly, so one that is fixed holds to the digit in which it is usually written.
 LEEWAY = {KG_M3: 0.5, PERCENT: 0.5, "": 0.005}
@@ -80,8 +80,8 @@ class Bound:
 
 
 def limit_text(title: str, unit: str, limit: Limit, spell: Spell = plainly) -> str:
-    exactly = spell_plainly if unit in ("", PERCENT) else spell  # a ratio of 0.455 is not one of 0.46
-    lowest, highest = (end if end is None else exactly(end, unit) for end in (limit.lowest, limit.highest))
+    spell = exactly if unit in ("", PERCENT) else spell  # a ratio of 0.455 is not one of 0.46
+    lowest, highest = (end if end is None else spell(end, unit) for end in (limit.lowest, limit.highest))
     if lowest is None or highest is None:
         return f"{title} at most {highest}" if lowest is None else f"{title} at least {lowest}"
     return f"{title} {lowest}" if limit.lowest == limit.highest else f"{title} from {lowest} to {highest}"

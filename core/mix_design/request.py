@@ -7,6 +7,7 @@ from typing import Any
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.margins import Specification
 from mixwright.core.mix_design.words import number
+from mixwright.core.training.intervals import check_confidence
 from mixwright.core.training.tested import STANDARD_AGE
 
 AIMS = {"co2": "CO₂", "cost": "cost"}
@@ -44,10 +45,13 @@ class DesignRequest:
             raise InputError("Give the strength that the mixes must reach.")
         if self.minimize not in AIMS:
             raise InputError(f"Mixes can minimise {' or '.join(AIMS)}, not “{self.minimize}”.")
-        if not 0 < self.confidence < 1:
-            raise InputError(f"The confidence must lie between 0 and 1, such as 0.9 for 90 %, not {self.confidence:g}.")
+        check_confidence(self.confidence)
         if self.specification and self.demands[0].strength != self.specification.mean:
             raise InputError("The first strength must be the mean that the specification requires.")
+
+    @property
+    def strengths(self) -> tuple[float, ...]:
+        return tuple(demand.strength for demand in self.demands)
 
     @classmethod
     def of(

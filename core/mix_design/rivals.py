@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.mix_design.brief import Brief
-from mixwright.core.models.growth import HARDENING
+from mixwright.core.models.growth import eurocode_growth
 
 SAME_AGE = 0.05  # a result at 27 or 29 days counts for 28
 
@@ -39,7 +39,7 @@ def reached(brief: Brief) -> np.ndarray:
     for age in brief.ages:
         wanted = age if tested.age_name and age else ages
         gaps = pd.Series(np.abs(np.log(ages / wanted)))
-        carried = pd.Series(tested.strength * np.exp(HARDENING * (np.sqrt(28 / ages) - np.sqrt(28 / wanted))))
+        carried = pd.Series(tested.strength * eurocode_growth(ages, wanted))
         is_nearest = gaps == gaps.groupby(tested.mixes).transform("min")
         columns.append(carried.where(is_nearest).groupby(tested.mixes).transform("mean"))
     return np.minimum(np.column_stack(columns), tested.strength.max())

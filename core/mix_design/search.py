@@ -3,10 +3,11 @@
 At equal numbers of predictions it finds less CO₂ than the horse herd does; docs/design.md has the figures.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mixwright.core.columnar import Columnar
 from mixwright.core.data.roles import Role
 from mixwright.core.mix_design.bench import Bench, Trials
 from mixwright.core.progress import Convergence, Event, Progress, ignore
@@ -24,7 +25,7 @@ SHORT, FAULTY = 1e3, 2e3  # any mix that holds costs less than a weak one, and a
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class Regions(Columnar):
     """Where each population searches and what it is after, a row each. Those of the front come last."""
 
     anchors: np.ndarray
@@ -32,9 +33,6 @@ class Regions:
     start: np.ndarray
     lowest: np.ndarray
     highest: np.ndarray
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Regions":
-        return Regions(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def around(self, centres: np.ndarray, share: float) -> "Regions":
         reach = share * (self.highest - self.lowest) / 2

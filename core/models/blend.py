@@ -5,18 +5,15 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.folds import folds_by_group
 from mixwright.core.data.schema import Schema
 from mixwright.core.models import gaussian_process, gradient_boosting
 from mixwright.core.models.growth import CONCRETE_AWARE
-from mixwright.core.models.spec import Examples, ModelSpec, Settings
+from mixwright.core.models.spec import ModelSpec
 from mixwright.core.plain import Arrays
-from mixwright.core.progress import Event
 
 MEMBERS = {"gaussian-process": gaussian_process.SPEC, "gradient-boosting": gradient_boosting.SPEC}
 USUAL_SHARE = 0.15  # of gradient boosting
 CAUTION = 300  # the Gaussian process's squared errors that the evidence must outweigh to move that share
-FOLDS = 5
 
 
 def combine(fitted: Mapping[str, Arrays], held_out: pd.DataFrame) -> Arrays:
@@ -32,21 +29,6 @@ def combine(fitted: Mapping[str, Arrays], held_out: pd.DataFrame) -> Arrays:
     return members | {"weights": np.array([1 - share, share])}
 
 
-def _fit(examples: Examples, settings: Settings) -> Arrays:
-    held_out = pd.DataFrame({"measured": examples.strength, **dict.fromkeys(MEMBERS, np.nan)})
-    folds = folds_by_group(examples.mixes, FOLDS, examples.seed)
-    for fold in np.unique(folds) if folds.any() else ():
-        held = folds == fold
-        for key, arrays in _fit_members(examples.only(~held)).items():
-            held_out.loc[held, key] = MEMBERS[key].predict(arrays, examples.schema, examples.table[held])
-    return combine(_fit_members(examples), held_out.dropna())
-
-
-def _fit_members(examples: Examples) -> dict[str, Arrays]:
-    examples.progress(Event())  # a chance to cancel
-    return {key: spec.fit(examples, spec.settings()) for key, spec in MEMBERS.items()}
-
-
 def _predict(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> np.ndarray:
     strength = np.zeros(len(table))
     for (key, spec), weight in zip(MEMBERS.items(), arrays["weights"], strict=True):
@@ -60,7 +42,6 @@ SPEC = ModelSpec(
     summary="The Gaussian process and gradient boosting together, weighted by how well each predicts new mixes.",
     family=CONCRETE_AWARE,
     colour="#0072B2",
-    fit=_fit,
     predict=_predict,
     members=tuple(MEMBERS),
     combine=combine,

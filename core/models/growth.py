@@ -30,6 +30,11 @@ def columns_with(numbers: Numbers, *wanted: Role) -> tuple[int, ...]:
     return tuple(column for column, role in enumerate(roles) if role in wanted)
 
 
+def eurocode_growth(start: Amount, end: Amount) -> Amount:
+    """The strength at `end` days, as a multiple of that at `start`."""
+    return np.exp(HARDENING * (np.sqrt(28 / start) - np.sqrt(28 / end)))
+
+
 def growing(spec: ModelSpec) -> ModelSpec:
     """Extends a model that is flat beyond its tested ages along Eurocode 2's curve, since the data is silent there."""
 
@@ -58,5 +63,4 @@ def _grown(arrays: Arrays, strength: Amount, age: Amount | None) -> Amount:
         return strength
     youngest, oldest = np.maximum(arrays["tested_ages"], YOUNGEST_AGE).tolist()
     age = np.maximum(np.where(np.isnan(age), youngest, age), YOUNGEST_AGE)
-    growth = np.exp(HARDENING * (np.sqrt(28 / np.clip(age, youngest, oldest)) - np.sqrt(28 / age)))
-    return np.minimum(strength * growth, arrays["ceiling"].item())
+    return np.minimum(strength * eurocode_growth(np.clip(age, youngest, oldest), age), arrays["ceiling"].item())

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 GRAZING = 1.5
+REDUCTION = 0.99  # of the velocity, per iteration
 TOP_SPEED = 0.1  # of the box's side, per iteration
 AGE_LIMITS = (0.1, 0.3, 0.6)  # the ranks, as shares of the herd, at which the classes α, β and γ end
 BEHAVIOUR = np.array(
@@ -46,16 +47,13 @@ def minimise(
     *,
     horses: int = 50,
     iterations: int = 150,
-    reduction: float = 0.99,
     start: np.ndarray | None = None,
     seed: int | np.random.Generator = 0,
-    watch: Callable[[int, np.ndarray], None] | None = None,
 ) -> Herd:
     """Run one herd, or one for each leading index of bounds shaped (..., variables).
 
     `cost` takes all positions at once, (..., horses, variables), and returns (..., horses); NaN counts as the worst.
-    `start`, (..., some, variables), places the first horses. `watch` gets the iteration, from 0, and each herd's
-    best cost so far; it may raise to stop the search.
+    `start`, (..., some, variables), places the first horses.
     """
     rng = np.random.default_rng(seed)
     low, high = np.broadcast_arrays(np.asarray(lower, float)[..., None, :], np.asarray(upper, float)[..., None, :])
@@ -76,8 +74,6 @@ def minimise(
         found = cost(position)
         better = found < own_cost
         own_best, own_cost = np.where(better[..., None], position, own_best), np.where(better, found, own_cost)
-        if watch:
-            watch(iteration, own_cost.min(axis=-1))
         rank = own_cost.argsort(axis=-1, kind="stable").argsort(axis=-1)
         if iteration == iterations:
             break
@@ -91,7 +87,7 @@ def minimise(
             + (urges[..., None, :4] @ pulls)[..., 0, :]
             + urges[..., 4:] * rng.uniform(-1, 1, shape) * side * (1 - iteration / iterations) ** 2
         )
-        step = np.clip(reduction**iteration * velocity, -TOP_SPEED * side, TOP_SPEED * side)
+        step = np.clip(REDUCTION**iteration * velocity, -TOP_SPEED * side, TOP_SPEED * side)
         position = np.clip(position + step, low, high)
 
     order = rank.argsort(axis=-1)

@@ -41,13 +41,17 @@ def always(schema: Schema) -> str:
     return ""
 
 
-@dataclass(frozen=True)
+def _only_combined(examples: Examples, settings: Settings) -> Arrays:
+    raise TypeError("A model with members has no fit of its own: `combine` makes it from theirs.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class ModelSpec:
     title: str
     summary: str  # one sentence for an engineer
     family: str  # the heading under which the Train page lists it
     colour: str
-    fit: Callable[[Examples, Any], Arrays]  # takes an instance of `settings`
+    fit: Callable[[Examples, Any], Arrays] = _only_combined  # takes an instance of `settings`
     predict: Callable[[Arrays, Schema, pd.DataFrame], np.ndarray]  # MPa, from the arrays alone
     settings: type[Settings] = Settings
     grid: Mapping[str, Sequence[Scalar]] = field(default_factory=dict)  # searched by default, by mix

@@ -25,6 +25,7 @@ from mixwright.core.storage.tracing import Term, Traced, steps
 from mixwright.core.training.model import Model
 from mixwright.core.training.range_warnings import RATIO_TOLERANCE, TOLERANCE
 
+WITH_FORMULAS = ", ".join(spec.title for spec in MODELS.values() if spec.formula)
 NAME, ENTRY, UNIT, LOWEST, HIGHEST, CHECK = range(6)  # the calculator's columns
 STRENGTH_ROW, FLAG_ROW, FIRST_INPUT_ROW = 4, 5, 8  # from 0
 STEPS_PER_COLUMN = 50_000
@@ -56,8 +57,7 @@ STYLES: dict[str, dict[str, Any]] = {
 def write_calculator(path: str | Path, model: Model, rmse: float) -> None:
     """`rmse` is the model's typical error on new mixes, in MPa."""
     if MODELS[model.key].formula is None:
-        able = ", ".join(spec.title for spec in MODELS.values() if spec.formula)
-        raise InputError(f"{model.title} cannot be written as formulas. Choose one of: {able}.")
+        raise InputError(f"{model.title} cannot be written as formulas. Choose one of: {WITH_FORMULAS}.")
     with replacing(path) as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         _Calculator(book, model).write(rmse)
 

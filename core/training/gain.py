@@ -4,13 +4,14 @@ A line weighs the model's own gain against the usual one. Extra trees then learn
 and the early result, which together often betray the cement.
 """
 
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from sklearn.tree import ExtraTreeRegressor
 
+from mixwright.core.columnar import Columnar
 from mixwright.core.data.schema import Schema
 from mixwright.core.models.features import feature_matrix, fit_features
 from mixwright.core.models.trees import pack_forest, sum_trees
@@ -34,7 +35,7 @@ def hardening(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class Steps(Columnar):
     """From a measured result to another age of the same load, one per entry."""
 
     known_age: np.ndarray
@@ -44,9 +45,6 @@ class Steps:
     predicted: np.ndarray
     thinness: np.ndarray
     row: np.ndarray  # of a table of inputs at `age`
-
-    def __getitem__(self, entries: np.ndarray) -> Self:
-        return type(self)(*(getattr(self, each.name)[entries] for each in fields(self)))
 
     @property
     def is_forward(self) -> np.ndarray:

@@ -11,6 +11,8 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtrit
 
+from mixwright.core.columnar import Columnar
+from mixwright.core.errors import InputError
 from mixwright.core.plain import Array
 
 FEWEST_GROUPS = 9  # with n mixes, even the worst error so far is beaten one time in n + 1
@@ -23,16 +25,13 @@ PRIOR_WEIGHT = 10  # in mixes
 
 
 @dataclass(frozen=True, eq=False)
-class Errors:
+class Errors(Columnar):
     """Predictions of rows that their fits did not see."""
 
     measured: np.ndarray
     predicted: np.ndarray  # NaN for rows that were never held out
     distances: np.ndarray  # from what is known: the data's thinness and, for a forecast, columns for age and surprise
     groups: np.ndarray  # what was held out as one
-
-    def __getitem__(self, rows: np.ndarray) -> Self:
-        return type(self)(self.measured[rows], self.predicted[rows], self.distances[rows], self.groups[rows])
 
     @property
     def residuals(self) -> np.ndarray:
@@ -115,6 +114,11 @@ class Calibration:
     def belief(self, predicted: np.ndarray, distances: np.ndarray) -> Belief:
         scale = np.exp(_terms(predicted, distances) @ self.powers)
         return Belief(np.sqrt(predicted) + self.bias, scale, self.quantiles)
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0 < confidence < 1:
+        raise InputError(f"The confidence must lie between 0 and 1, such as 0.9 for 90 %, not {confidence:g}.")
 
 
 def votes(groups: np.ndarray) -> np.ndarray:

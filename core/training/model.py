@@ -17,8 +17,9 @@ from mixwright.core.training.early_results import Curves
 from mixwright.core.training.fitting import bounded_strength
 from mixwright.core.training.intervals import FEWEST_GROUPS, Calibration
 from mixwright.core.training.prediction import Prediction, Trust
-from mixwright.core.training.range_warnings import RangeCheck, Spell, spell_plainly
+from mixwright.core.training.range_warnings import RangeCheck, exactly
 from mixwright.core.training.tested import Tested
+from mixwright.core.wording import Spell
 
 Source: TypeAlias = Readable | Rows
 
@@ -96,7 +97,7 @@ class Model:
         known: Source | None = None,
         confidence: float = 0.9,
         same_materials: bool = False,
-        spell: Spell = spell_plainly,
+        spell: Spell = exactly,
     ) -> pd.DataFrame:
         """As `predict`, but the measured rows also inform the other rows of their batch or mix, and `basis` says so.
 
@@ -120,11 +121,6 @@ class Model:
         """The strength, and the lower and upper ends of its interval."""
         prediction = self._prediction(table, confidence, same_materials)
         return prediction.predicted, *prediction.interval()
-
-    def interval(
-        self, table: pd.DataFrame, confidence: float = 0.9, same_materials: bool = False
-    ) -> tuple[np.ndarray, np.ndarray]:
-        return self.estimate(table, confidence, same_materials)[1:]
 
     def is_outside(self, table: pd.DataFrame) -> np.ndarray:
         return self._range_check.is_outside(table)
@@ -152,7 +148,7 @@ class Model:
         required: float | None,
         confidence: float,
         same_materials: bool,
-        spell: Spell = spell_plainly,
+        spell: Spell = exactly,
     ) -> pd.DataFrame:
         rows = read_rows(source, self.schema)
         usable = rows.usable

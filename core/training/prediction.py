@@ -8,7 +8,7 @@ import pandas as pd
 from mixwright.core.errors import InputError
 from mixwright.core.training.early_results import LEAST_SHORTFALL, WEAK_LOAD, Curves, nearest_anchors
 from mixwright.core.training.gain import Gain, hardening
-from mixwright.core.training.intervals import Belief, Calibration
+from mixwright.core.training.intervals import Belief, Calibration, check_confidence
 from mixwright.core.training.loads import pool_results
 
 DOUBT = 0.15  # assumed error, as a share of a result's distance from its prediction and of ACI 209's change to it
@@ -37,8 +37,7 @@ class Prediction:
     def __init__(
         self, curves: Curves, trust: Trust, table: pd.DataFrame, confidence: float, same_materials: bool
     ) -> None:
-        if not 0 < confidence < 1:
-            raise InputError(f"The confidence must lie between 0 and 1, such as 0.9 for 90 %, not {confidence}.")
+        check_confidence(confidence)
         self._curves, self._trust, self._table, self._confidence = curves, trust, table, confidence
         tested = curves.tested
         self.predicted = curves.strength(table)

@@ -8,7 +8,8 @@ from mixwright.core.data.rows import Rows
 from mixwright.core.data.schema import Schema
 from mixwright.core.errors import InputError
 from mixwright.core.training.model import Model
-from mixwright.core.training.range_warnings import Spell, spell_plainly
+from mixwright.core.training.range_warnings import exactly
+from mixwright.core.wording import Spell
 
 OUTDATED = "The data's columns have changed since these rows were read. Remove them, and add them again."
 
@@ -38,7 +39,7 @@ class Query:
         """A model of this schema would read the rows' numbers as they were meant."""
         return _inputs(schema) <= _inputs(self.schema) and schema.target == self.schema.target
 
-    def answer(self, model: Model, spell: Spell = spell_plainly) -> pd.DataFrame:
+    def answer(self, model: Model, spell: Spell = exactly) -> pd.DataFrame:
         """What `Model.forecast` gives, numbered from 0."""
         if not self.fits(model.schema):
             raise InputError(OUTDATED)

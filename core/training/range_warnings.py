@@ -1,6 +1,5 @@
 """Why a row lies outside what was tested: one input out of range, or a combination unlike any mix."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,16 +11,16 @@ from mixwright.core.data.recipe import Recipe
 from mixwright.core.data.roles import CONDITIONS
 from mixwright.core.data.units import FRACTION
 from mixwright.core.training.tested import Tested
+from mixwright.core.wording import Spell, span
 
 TOLERANCE = 1e-6  # of an input's size, so that a tested amount typed in other units is still inside
 RATIO_TOLERANCE = 0.02  # rounding the masses of a tested mix moves its ratios
 LONELY = 0.95  # a combination is unlike when it is further from a tested mix than this share of them are
 LEAST_REACH = 1.0  # standard deviations; however dense the data, nearer than this is not unlike
 SAMPLE = 5000
-Spell = Callable[[float, str], str]  # a value and its unit in the schema, as text
 
 
-def spell_plainly(value: float, unit: str) -> str:
+def exactly(value: float, unit: str) -> str:
     return f"{value:g} {unit}" if unit not in ("", FRACTION) else f"{value:g}"
 
 
@@ -50,11 +49,7 @@ class RangeCheck:
         for name, flags in self._out_of_range(table).items():
             if flags.any():
                 lowest, highest, unit = self.tested.ranges.loc[name]
-                tested = (
-                    f"{spell(lowest, unit)} to {spell(highest, unit)}"
-                    if lowest < highest
-                    else f"only {spell(lowest, unit)}"
-                )
+                tested = span(spell(lowest, unit), spell(highest, unit))
                 values = table[name].to_numpy(float)[flags].tolist()
                 label = self.tested.schema[name].label
                 texts[flags] += [

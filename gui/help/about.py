@@ -6,13 +6,12 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import Qt, qVersion
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QLabel, QListWidget, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
 from mixwright.core.about import VERSION
 from mixwright.core.progress import Event, Progress
 from mixwright.gui.help.frame import furnish, plain_text
-from mixwright.gui.widgets.basic import STRETCH, Message, column, label, row
+from mixwright.gui.widgets.basic import STRETCH, Message, column, label, logo, row
 from mixwright.gui.worker import Worker
 from mixwright.resources import RESOURCES
 
@@ -47,8 +46,6 @@ def licences(progress: Progress) -> dict[str, str]:
 class About(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        icon = QLabel()
-        icon.setPixmap(QIcon(str(RESOURCES / "icons/mixwright.svg")).pixmap(56))
         self.title = label(f"Mixwright {VERSION}", "title")
         system = label(f"Python {platform.python_version()}, Qt {qVersion()}, {platform.system()}", "muted")
         self.libraries, self.text, problem = QListWidget(), plain_text("Licence"), Message()
@@ -57,7 +54,7 @@ class About(QDialog):
         self.libraries.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         notices = row(self.libraries, self.text)
         content = column(
-            row(icon, column(self.title, system, spacing=0), STRETCH, spacing=14),
+            row(logo(), column(self.title, system, spacing=0), STRETCH, spacing=14),
             label(PURPOSE, wrap=True),
             label(EXAMPLE_CREDIT, wrap=True),
             label("Third-party licences", "heading"),

@@ -5,13 +5,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QLabel, QLayout, QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from mixwright.datasets import TEMPLATES
 from mixwright.gui.documents import Documents
-from mixwright.gui.widgets.basic import STRETCH, button, column, label, panel, row
-from mixwright.resources import RESOURCES
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, logo, panel, row
 
 
 def _centred(content: QLayout) -> QLayout:
@@ -24,8 +22,6 @@ class Welcome(QWidget):
     def __init__(self, documents: Documents) -> None:
         super().__init__()
         self._documents = documents
-        icon = QLabel()
-        icon.setPixmap(QIcon(str(RESOURCES / "icons/mixwright.svg")).pixmap(56))
         self.open_button = button("Open a file", documents.ask_to_open, "primary")
         self.example_button = button("Try the example", documents.open_example, help="1030 results by I-Cheng Yeh")
         self._recent = column(spacing=0)
@@ -35,7 +31,7 @@ class Welcome(QWidget):
             "how far to trust it, and which mix to batch next."
         )
         content = column(
-            row(icon, label("Mixwright", "display"), STRETCH, spacing=14),
+            row(logo(), label("Mixwright", "display"), STRETCH, spacing=14),
             label(pitch, "lead", wrap=True),
             row(self.open_button, self.example_button, STRETCH),
             label(

@@ -1,1 +1,1 @@
-"""The figures, each a function that returns a Chart, and the one view that draws them."""
+"""The figures and tables, each a function that returns a Chart or a Listing."""

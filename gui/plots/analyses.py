@@ -24,10 +24,10 @@ from mixwright.core.models.structure import fuzzy_system, wiring
 from mixwright.core.progress import Progress, Step
 from mixwright.core.study import Study
 from mixwright.core.training.model import Model
+from mixwright.gui.drawing.chart import Chart
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.plots import shapley, structure, sweeps, tuning, uncertainty
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.inputs import labels, mix_listing
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.plots.inputs import labels_of, mix_listing
 from mixwright.gui.units import Units
 
 Exhibit = Chart | Listing
@@ -69,7 +69,7 @@ def effects(subject: Subject) -> Sheets:
             "As a table": [swarm, shapley.effects_listing(schema, values)],
             **{
                 f"The effect of {label}": [swarm, shapley.dependence(study, values, name, units)]
-                for name, label in zip(names, labels(schema, names), strict=True)
+                for name, label in zip(names, labels_of(schema, names), strict=True)
             },
         }
 
@@ -99,7 +99,7 @@ def parametric_study(subject: Subject, names: Sequence[str] = (), starts: Sequen
     """Each input in turn: the paper's sweep from the mean mix, beside the substitution in a real one."""
     tested = subject.model.tested
     names, ages = names or reference.varying_inputs(tested), reference.nearest_ages(tested, USUAL_AGES)
-    for done, (name, label) in enumerate(zip(names, labels(tested.schema, names), strict=True)):
+    for done, (name, label) in enumerate(zip(names, labels_of(tested.schema, names), strict=True)):
         subject.progress(Step("Parametric study", done, len(names)))
         yield {label: [next(one_input(subject, name, start, ages))[""][0] for start in starts]}
 

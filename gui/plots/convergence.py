@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Convergence
-from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Texts
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Mark, placeholder
 
 
 def convergence(runs: Mapping[str, Sequence[Convergence]]) -> Chart:
     """The latest search in colour, over the earlier ones."""
     title, x, y = "Horse herd convergence", Axis("Search step"), Axis("Error on training rows", "MPa")
     if not runs:
-        hint = Texts(0.5, 0.5, ["While Fuzzy GMDH-HOA trains, its error is drawn here."], colour="muted")
-        return Chart(title, Axis(hidden=True), Axis(hidden=True), [hint])
+        return placeholder(title, "While Fuzzy GMDH-HOA trains, its error is drawn here.")
     marks: list[Mark] = []
     for number, (run, events) in enumerate(runs.items(), start=1):
         steps, costs = [event.iteration for event in events], [event.cost for event in events]

@@ -1,17 +1,14 @@
 """Figures and tables that describe a dataset, before any model."""
 
-from collections import Counter
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
-from mixwright.core.data.roles import ROLE_TITLES
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.statistics import STRONG_CORRELATION, describe, pair_counts, rows_per_source
-from mixwright.gui.plots.chart import Axis, Chart, Field, Mark, Points, Scale, Segments, Texts, bars, histogram
-from mixwright.gui.plots.listing import PER_ROW, Listing
+from mixwright.gui.drawing.chart import Axis, Chart, Field, Mark, Points, Scale, Segments, Texts, bars, histogram
+from mixwright.gui.drawing.listing import PER_ROW, Listing
+from mixwright.gui.plots.inputs import labels
 
 MOST_NAMES = 22  # along one axis; more would overlap
 MOST_WRITTEN = 13  # columns of a heat map whose cells have room for a number
@@ -24,17 +21,6 @@ _HELP = {
     "Skewness": "0 when symmetric; positive when there is a tail of high values.",
     "Kurtosis": "0 for a normal distribution; positive when extreme values are commoner than in one.",
 }
-
-
-def labels(schema: Schema, taken: Collection[str] = ()) -> dict[str, str]:
-    """Each column's name without its unit, which may not be the one on show. Namesakes add their role or a number."""
-    short, names = Counter(column.label for column in schema.columns), dict[str, str]()
-    for column in schema.columns:
-        name = column.label + f" ({ROLE_TITLES[column.role].lower()})" * (
-            short[column.label] > 1 or column.label in taken
-        )
-        names[column.name] = f"{name} {len(names) + 1}" if name in names.values() else name
-    return names
 
 
 def statistics_table(dataset: Dataset) -> Listing:

@@ -1,6 +1,6 @@
 """Figures of a comparison's predictions and errors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from mixwright.core.evaluation.error_spread import box, cumulative, errors
 from mixwright.core.models.registry import MODELS
 from mixwright.core.study import Study
-from mixwright.gui.plots.chart import Axis, Bars, Chart, Line, Mark, Points, Segments, bars
+from mixwright.gui.drawing.chart import Axis, Bars, Chart, Line, Mark, Points, Segments, bars
 
 _SERIES_ROWS = 120
 
@@ -17,17 +17,28 @@ _SERIES_ROWS = 120
 def measured_against_predicted(study: Study, key: str, held_out: bool) -> Chart:
     results = study.results
     rows = (results.held_out if held_out else results.fitted)[["measured", key]].dropna()
-    span = (0, 1.04 * max(results.held_out[["measured", key]].max().max(), results.fitted[key].max()))
+    highest = max(results.held_out[["measured", key]].max().max(), results.fitted[key].max())
     side = "held-out" if held_out else "training"
     points = Points(
         rows["measured"], rows[key], colour=MODELS[key].colour, name="Results", describe=_namer(study, rows)
     )
-    return Chart(
-        f"{MODELS[key].title}: {side} rows",
-        Axis("Measured strength", "MPa", span=span),
-        Axis("Predicted strength", "MPa", span=span),
-        [points, Line(span, span, colour="ink", name="1:1 line", dashed=True, width=1.2)],
-    )
+    return parity(f"{MODELS[key].title}: {side} rows", [points], highest)
+
+
+def parity(title: str, points: Sequence[Points], highest: float, note: str = "") -> Chart:
+    """Predicted against measured strengths, on equal axes."""
+    span = (0, 1.04 * highest)
+    x, y = (Axis(f"{kind} strength", "MPa", span=span) for kind in ("Measured", "Predicted"))
+    return Chart(title, x, y, [*points, Line(span, span, colour="ink", name="1:1 line", dashed=True, width=1.2)], note)
+
+
+def model_axis(keys: Iterable[str]) -> Axis:
+    return Axis(names=[MODELS[key].title for key in keys])
+
+
+def model_bars(values: pd.Series) -> list[Mark]:
+    """By model key, each in its model's colour."""
+    return [bars(i, value, across=True, colour=MODELS[key].colour) for i, (key, value) in enumerate(values.items())]
 
 
 def series(study: Study, keys: Sequence[str], page: int = 0) -> Chart:
@@ -54,15 +65,10 @@ def series_pages(study: Study) -> dict[int, str]:
 
 def ranking_bars(study: Study) -> Chart:
     metrics = study.results.metrics
-    places, rmse, se = np.arange(len(metrics)), metrics["rmse"].to_numpy(), metrics["rmse_se"].to_numpy()
-    marks: list[Mark] = [
-        bars(i, rmse[i], across=True, colour=MODELS[key].colour) for i, key in enumerate(metrics.index)
-    ]
-    marks.append(Segments(rmse - se, places, rmse + se, places, colour="ink"))
-    names = Axis(names=[MODELS[key].title for key in metrics.index])
-    return Chart(
-        "Typical error", Axis("Held-out RMSE", "MPa"), names, marks, "Lines show one standard error over mixes."
-    )
+    places, rmse, se = np.arange(len(metrics)), metrics["rmse"], metrics["rmse_se"]
+    marks = [*model_bars(rmse), Segments(rmse - se, places, rmse + se, places, colour="ink")]
+    note = "Lines show one standard error over mixes."
+    return Chart("Typical error", Axis("Held-out RMSE", "MPa"), model_axis(metrics.index), marks, note)
 
 
 def error_boxes(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
@@ -74,9 +80,8 @@ def error_boxes(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
         marks.append(Bars(edges.lower, place - 0.3, edges.upper, place + 0.3, colour=colour))
         marks.append(Points(beyond, place, colour=colour, size=4, describe=_namer(study, beyond)))
     marks.append(Segments(boxes["median"], places - 0.36, boxes["median"], places + 0.36, colour="ink", width=2))
-    names = Axis(names=[MODELS[key].title for key in keys])
     note = "A box holds the middle half of the errors; the line in it is the median."
-    return Chart("Spread of held-out errors", _error_axis(absolute), names, marks, note)
+    return Chart("Spread of held-out errors", _error_axis(absolute), model_axis(keys), marks, note)
 
 
 def error_distribution(study: Study, keys: Sequence[str], absolute: bool) -> Chart:

@@ -1,26 +1,37 @@
 """How figures and tables name an input, its values and a mix."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.roles import Role
+from mixwright.core.data.roles import ROLE_TITLES, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.units import FRACTION
-from mixwright.gui.plots import data_figures
-from mixwright.gui.plots.chart import Axis, Chart
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Chart
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.units import Units
 
 MOST_CATEGORIES = 12
 SERIES_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C6D5A", "#7570B3")
 
 
-def labels(schema: Schema, names: Iterable[str]) -> list[str]:
-    return list(map(data_figures.labels(schema).__getitem__, names))
+def labels(schema: Schema, taken: Collection[str] = ()) -> dict[str, str]:
+    """Each column's name without its unit, which may not be the one on show. Namesakes add their role or a number."""
+    short, names = Counter(column.label for column in schema.columns), dict[str, str]()
+    for column in schema.columns:
+        name = column.label + f" ({ROLE_TITLES[column.role].lower()})" * (
+            short[column.label] > 1 or column.label in taken
+        )
+        names[column.name] = f"{name} {len(names) + 1}" if name in names.values() else name
+    return names
+
+
+def labels_of(schema: Schema, names: Iterable[str]) -> list[str]:
+    return list(map(labels(schema).__getitem__, names))
 
 
 def input_axis(column: Column, values: np.ndarray) -> Axis:
@@ -56,7 +67,7 @@ def amount_text(ends: Sequence[float], unit: str, units: Units) -> str:
 
 def mix_listing(title: str, schema: Schema, row: pd.DataFrame, units: Units) -> Listing:
     amounts = [value_text(schema[name], cells.iloc[0], units) for name, cells in row.items()]
-    return Listing(title, pd.DataFrame({"Input": labels(schema, row), "Value": amounts}))
+    return Listing(title, pd.DataFrame({"Input": labels_of(schema, row), "Value": amounts}))
 
 
 def input_unit(unit: str) -> str:

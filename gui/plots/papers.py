@@ -11,7 +11,7 @@ from mixwright.core.evaluation.presets import PRESETS
 from mixwright.core.models.registry import MODELS
 from mixwright.gui.plots import analyses, data_figures, errors, rankings
 from mixwright.gui.plots.analyses import Analysis, Sheets, Subject
-from mixwright.gui.plots.inputs import labels
+from mixwright.gui.plots.inputs import labels_of
 
 RECYCLED, GLASS = "recycled-aggregate", "glass-powder"
 MOST_PAGES = 20  # of the series; the Compare page has them all
@@ -38,7 +38,7 @@ def _sources(subject: Subject) -> Sheets:
 
 def _marginals(subject: Subject) -> Sheets:
     dataset = subject.study.dataset
-    for name, label in zip(dataset.inputs, labels(dataset.schema, dataset.inputs), strict=True):
+    for name, label in zip(dataset.inputs, labels_of(dataset.schema, dataset.inputs), strict=True):
         yield {label: [data_figures.against_strength(dataset, name)]}
 
 

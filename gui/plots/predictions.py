@@ -11,10 +11,11 @@ from mixwright.core.insight.outlook import Outlook
 from mixwright.core.models.registry import MODELS
 from mixwright.core.training.early_results import WEAK_LOAD
 from mixwright.core.training.query import Query
-from mixwright.core.training.range_warnings import Spell, spell_plainly
-from mixwright.gui.plots.chart import Axis, Band, Chart, Line, Mark, Points
-from mixwright.gui.plots.data_figures import labels
-from mixwright.gui.plots.listing import Listing
+from mixwright.core.training.range_warnings import exactly
+from mixwright.core.wording import Spell
+from mixwright.gui.drawing.chart import Axis, Band, Chart, Line, Mark, Points
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.inputs import labels
 from mixwright.gui.units import Units
 
 UNITS = {"Measured": "MPa", "Predicted": "MPa", "Lower": "MPa", "Upper": "MPa", "Chance": "%"}
@@ -38,7 +39,7 @@ HELP = {
 
 def speller(units: Units) -> Spell:
     """Amounts in warnings keep their digits, or a value just outside a range would look like its end."""
-    return lambda value, unit: spell_plainly(float(f"{units.show(value, unit):.5g}"), units.name(unit))
+    return lambda value, unit: exactly(float(f"{units.show(value, unit):.5g}"), units.name(unit))
 
 
 def age_curve(outlook: Outlook, query: Query) -> Chart:

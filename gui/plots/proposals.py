@@ -11,8 +11,8 @@ from mixwright.core.data.units import KG_M3, KG_PER_BATCH, MPA, PERCENT
 from mixwright.core.mix_design.batch import BASIS, Batch, batch_sheet
 from mixwright.core.mix_design.design import CAUTION, Design
 from mixwright.core.mix_design.materials import FACTOR_TITLES
-from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, Segments, Texts
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Mark, Points, Segments, placeholder
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.units import Units
 
 PROPOSED = "#D55E00"
@@ -29,7 +29,7 @@ VOLUMES = {"litres": 0.001, "m³": 1, "ft³": 0.3048**3, "yd³": 0.9144**3}
 def candidates(design: Design, *, with_inputs: bool = True) -> Listing:
     """The verdicts first, so that they stay in sight beside many inputs."""
     ages, level = len(design.ages), f"{100 * design.request.confidence:g} %"
-    mixes = design.mixes.iloc[::ages]
+    mixes = design.at_first_age
     table = pd.DataFrame({"Mix": mixes.index, "Predicted": mixes["predicted"]})
     if not design.is_exploratory:
         table[LOWER], table[UPPER] = mixes["lower"], mixes["upper"]
@@ -63,7 +63,7 @@ def candidates(design: Design, *, with_inputs: bool = True) -> Listing:
 
 def recipes(design: Design, units: Units) -> Listing:
     """A column per mix, which fits a page however many inputs there are."""
-    mixes, rows = design.mixes.iloc[:: len(design.ages)], []
+    mixes, rows = design.at_first_age, []
     for column in design.schema.inputs:
         if column.role is not Role.AGE and (cells := mixes[column.name]).notna().any():
             shown = (
@@ -96,7 +96,7 @@ def front(design: Design, dataset: Dataset) -> Chart:
         style = {"colour": "ink", "size": 11, "hollow": True, "describe": lambda _: text}
         marks.append(Points([best["measured"]], [best["burden"]], name="Best tested", **style))  # type: ignore[arg-type]
     if design.count:
-        mixes, burden = design.mixes.iloc[:: len(design.ages)], design.burden
+        mixes, burden = design.at_first_age, design.burden
         if not design.is_exploratory:
             marks.append(Segments(mixes["lower"], burden, mixes["upper"], burden, colour=PROPOSED))
         style = {"colour": PROPOSED, "size": 9, "describe": lambda point: f"Mix {point + 1}"}
@@ -111,8 +111,7 @@ def search_progress(least: Sequence[float], aim: str) -> Chart:
     """`least` is NaN until a mix holds."""
     title = "Search convergence"
     if not np.isfinite(least).any():
-        hint = Texts(0.5, 0.5, ["No mix meets the demand yet."], colour="muted")
-        return Chart(title, Axis(hidden=True), Axis(hidden=True), [hint])
+        return placeholder(title, "No mix meets the demand yet.")
     return Chart(title, Axis("Search step"), burden_axis(aim), [Line(np.arange(1, len(least) + 1), least)])
 
 

@@ -11,7 +11,7 @@ from mixwright.core.evaluation.metrics import METRICS, Metric
 from mixwright.core.evaluation.presets import PRESETS
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.models.registry import MODELS
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.listing import Listing
 
 
 def ranking(comparison: Comparison, everything: bool = False) -> Listing:

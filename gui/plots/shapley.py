@@ -8,9 +8,9 @@ import pandas as pd
 from mixwright.core.data.schema import Schema
 from mixwright.core.insight.shapley import Shapley
 from mixwright.core.study import Study
-from mixwright.gui.plots.chart import Axis, Bars, Chart, Line, Mark, Points, Scale, Segments, Texts, bars
-from mixwright.gui.plots.inputs import MOST_CATEGORIES, input_axis, labels, names_down, value_text
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Bars, Chart, Line, Mark, Points, Scale, Segments, Texts, bars
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.inputs import MOST_CATEGORIES, input_axis, labels_of, names_down, value_text
 from mixwright.gui.units import Units
 
 MOST_INPUTS = 12
@@ -37,7 +37,7 @@ def beeswarm(study: Study, shapley: Shapley, model: str, units: Units) -> Chart:
         f"A dot for each of {count:,} results{f' drawn from {total:,}' * (count < total)}: how far that input "
         f"moves its prediction from the average of {units.text(shapley.base, 'MPa')}. Grey is a category or a blank."
     )
-    axis, scale = Axis(names=labels(study.dataset.schema, names)), Scale("The input's value", ends=("Low", "High"))
+    axis, scale = Axis(names=labels_of(study.dataset.schema, names)), Scale("The input's value", ends=("Low", "High"))
     return Chart(f"Shapley values: {model}", EFFECT, axis, marks, note, scale)
 
 
@@ -47,7 +47,7 @@ def mean_importance(schema: Schema, shapley: Shapley, colour: str) -> Chart:
     if len(shapley.importance) > MOST_INPUTS:
         note += f" These are the first {MOST_INPUTS} of {len(shapley.importance)}; the table has them all."
     mark = bars(np.arange(len(sizes)), sizes, across=True, colour=colour)
-    names = Axis(names=labels(schema, sizes.index))
+    names = Axis(names=labels_of(schema, sizes.index))
     return Chart("Mean importance", Axis("Mean size of the effect", "MPa"), names, [mark], note)
 
 
@@ -55,7 +55,7 @@ def effects_listing(schema: Schema, shapley: Shapley) -> Listing:
     sizes = shapley.importance
     values = shapley.values[sizes.index]
     columns = {"Mean size": sizes, "Most lowering": values.min(), "Most raising": values.max()}
-    frame = pd.DataFrame({"Input": labels(schema, sizes.index), **columns})
+    frame = pd.DataFrame({"Input": labels_of(schema, sizes.index), **columns})
     return Listing("Effect of each input", frame, dict.fromkeys(columns, "MPa"))
 
 
@@ -80,7 +80,7 @@ def waterfall(schema: Schema, shapley: Shapley, title: str, units: Units, is_unt
     """From the average prediction to this mix's, the largest effect first."""
     values, row = shapley.values.iloc[0][shapley.importance.index], shapley.rows.iloc[0]
     shown = values if len(values) <= MOST_STEPS else values[: MOST_STEPS - 1]
-    steps, names = [*shown], labels(schema, shown.index)
+    steps, names = [*shown], labels_of(schema, shown.index)
     amounts = [f" ({value_text(schema[name], row[name], units)})" for name in shown.index]
     if rest := len(values) - len(shown):
         steps, names, amounts = [*steps, values[len(shown) :].sum()], [*names, f"{rest} other inputs"], [*amounts, ""]

@@ -8,10 +8,9 @@ import pandas as pd
 from mixwright.core.data.schema import Schema
 from mixwright.core.models.registry import MODELS
 from mixwright.core.models.structure import FuzzySystem, Memberships, Wiring
-from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, Segments, Texts
-from mixwright.gui.plots.data_figures import labels
-from mixwright.gui.plots.inputs import SERIES_COLOURS, input_unit
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Mark, Points, Segments, Texts
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.inputs import SERIES_COLOURS, input_unit, labels
 from mixwright.gui.units import Units
 
 LONGEST_NAME = 28

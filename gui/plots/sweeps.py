@@ -10,9 +10,9 @@ from mixwright.core.insight.importance import share_outside
 from mixwright.core.insight.parametric import Sweep
 from mixwright.core.models.registry import MODELS
 from mixwright.core.training.model import Model
-from mixwright.gui.plots.chart import Axis, Band, Chart, Field, Line, Mark, Points, Scale, Segments, bars
-from mixwright.gui.plots.inputs import MOST_CATEGORIES, SERIES_COLOURS, input_axis, labels, names_down, value_text
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Band, Chart, Field, Line, Mark, Points, Scale, Segments, bars
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.inputs import MOST_CATEGORIES, SERIES_COLOURS, input_axis, labels_of, names_down, value_text
 from mixwright.gui.units import Units
 
 STRENGTH = Axis("Predicted strength", "MPa")
@@ -121,14 +121,14 @@ def importance_bars(model: Model, importance: pd.DataFrame) -> Chart:
         "Each input runs over its range while the others stay at their means. "
         f"{100 * share_outside(importance):.0f} % of those points are unlike any tested mix: there, it is a guess."
     )
-    names = Axis(names=labels(model.schema, shown.index))
+    names = Axis(names=labels_of(model.schema, shown.index))
     return Chart(f"Variable importance: {model.title}", Axis("Importance", "%"), names, [mark], note)
 
 
 def importance_listing(schema: Schema, importance: pd.DataFrame) -> Listing:
     frame = pd.DataFrame(
         {
-            "Input": labels(schema, importance.index),
+            "Input": labels_of(schema, importance.index),
             "Importance": 100 * importance["share"],
             "Span": importance["span"],
             "Untested points": 100 * importance["outside"],

@@ -10,8 +10,9 @@ from mixwright.core.insight.tuning_results import AFTER, BEFORE, Stage
 from mixwright.core.models.registry import MODELS
 from mixwright.core.study import Study
 from mixwright.core.training.model import Model
-from mixwright.gui.plots.chart import Axis, Chart, Line, Mark, Points, bars
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Mark, Points, bars
+from mixwright.gui.drawing.listing import Listing, cell_text
+from mixwright.gui.plots.errors import model_axis, parity
 
 SIDES = {"fitted": "Training", "held_out": "Held-out"}
 ERRORS = {"training_rmse": "Training RMSE", "rmse": "RMSE on new mixes"}
@@ -55,7 +56,7 @@ def grid_points(model: Model) -> Chart:
         for value, errors in grid.groupby(name, sort=False)["rmse"]:
             colour = MODELS[model.key].colour if value == model.settings[name] else "muted"
             marks.append(Points(errors, len(names), colour=colour, size=7, hollow=colour == "muted"))
-            names.append(f"{_setting_title(model.key, name)} = {_spelt(value)}")
+            names.append(f"{_setting_title(model.key, name)} = {cell_text(value)}")
     note = "A dot for each combination, in the row of each of its settings. Filled rows were chosen."
     return Chart(f"{model.title}: grid search", Axis(ERRORS["rmse"], "MPa"), Axis(names=names), marks, note)
 
@@ -82,13 +83,12 @@ def stages_bars(stages: Sequence[Stage]) -> Chart:
         places = np.array([keys.index(stage.key) for stage in some]) + shift
         errors = [stage.scores("held_out")["rmse"] for stage in some]
         marks.append(bars(places, errors, width=0.34, across=True, colour=colour, name=name))
-    return Chart("What tuning gains", Axis("Held-out RMSE", "MPa"), Axis(names=[MODELS[k].title for k in keys]), marks)
+    return Chart("What tuning gains", Axis("Held-out RMSE", "MPa"), model_axis(keys), marks)
 
 
 def stage_scatter(study: Study, stage: Stage) -> Chart:
     """A panel of paper B's Figure 7 or 8."""
     rows = stage.rows
-    span = (0, 1.04 * rows.max().max())
 
     def address(point: int) -> str:
         return study.dataset.addresses[point]
@@ -98,16 +98,9 @@ def stage_scatter(study: Study, stage: Stage) -> Chart:
             rows["measured"], rows["fitted"], colour="muted", name="Training", size=5, hollow=True, describe=address
         ),
         Points(rows["measured"], rows["held_out"], colour=MODELS[stage.key].colour, name="Held-out", describe=address),
-        Line(span, span, colour="ink", name="1:1 line", dashed=True, width=1.2),
     ]
     note = "R² " + ", ".join(f"{stage.scores(side)['r2']:.2f} on {title.lower()} rows" for side, title in SIDES.items())
-    return Chart(
-        f"{MODELS[stage.key].title}: {stage.name.lower()}",
-        Axis("Measured strength", "MPa", span=span),
-        Axis("Predicted strength", "MPa", span=span),
-        marks,
-        f"{note}.",
-    )
+    return parity(f"{MODELS[stage.key].title}: {stage.name.lower()}", marks, rows.max().max(), f"{note}.")
 
 
 def final_settings(comparison: Comparison, keys: Sequence[str]) -> Listing:
@@ -118,16 +111,10 @@ def final_settings(comparison: Comparison, keys: Sequence[str]) -> Listing:
         for name, value in model.settings.items():
             tried = model.tuning[name].nunique() if name in model.tuning else 0
             how = "Given" if name in given else "Tuned" if tried > 1 else "Fixed"
-            rows.append((model.title, _setting_title(key, name), _spelt(value), how))
+            rows.append((model.title, _setting_title(key, name), cell_text(value), how))
     frame = pd.DataFrame(rows, columns=["Model", "Setting", "Value", "How it was set"])
     return Listing("Final hyperparameters", frame, note="Those of the final models, which were fitted to all rows.")
 
 
 def _setting_title(key: str, name: str) -> str:
     return MODELS[key].settings.model_fields[name].title or name
-
-
-def _spelt(value: object) -> str:
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    return f"{value:g}" if isinstance(value, float) else str(value)

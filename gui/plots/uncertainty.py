@@ -12,9 +12,10 @@ from mixwright.core.insight.batching import Batches
 from mixwright.core.insight.error_groups import GROUPINGS
 from mixwright.core.insight.monte_carlo import DRAWS
 from mixwright.core.models.registry import MODELS
-from mixwright.gui.plots.chart import Axis, Chart, Mark, Points, Segments, bars, histogram
+from mixwright.gui.drawing.chart import Axis, Chart, Mark, Points, Segments, bars, histogram
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.errors import model_axis, model_bars
 from mixwright.gui.plots.inputs import amount_text
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.rankings import by_model
 from mixwright.gui.units import Units
 
@@ -35,11 +36,10 @@ def monte_carlo_listing(spread: pd.DataFrame) -> Listing:
 
 def monte_carlo_bars(spread: pd.DataFrame) -> Chart:
     """Paper A's Figure 11."""
-    marks = [
-        bars(i, band, across=True, colour=MODELS[key].colour) for i, (key, band) in enumerate(spread["band"].items())
-    ]
     note = "The band is the spread of a model's predictions, not their error: a constant would score 0."
-    return Chart("Uncertainty band", Axis("100 × MAD / median", "%"), _models(spread.index), marks, note)
+    return Chart(
+        "Uncertainty band", Axis("100 × MAD / median", "%"), model_axis(spread.index), model_bars(spread["band"]), note
+    )
 
 
 def batch_histogram(batches: Batches, colour: str, units: Units) -> Chart:
@@ -73,7 +73,7 @@ def repeated_splits(comparison: Comparison) -> Chart:
         "One random split is luck, and leaves other ages of a mix in training. In use, expect the error on new mixes."
     )
     title = f"Error over {repeats['repeat'].max()} random splits"
-    return Chart(title, Axis("Held-out RMSE", "MPa"), _models(metrics.index), marks, note)
+    return Chart(title, Axis("Held-out RMSE", "MPa"), model_axis(metrics.index), marks, note)
 
 
 def repeats_listing(comparison: Comparison) -> Listing:
@@ -127,7 +127,3 @@ def _group_names(groups: pd.DataFrame, by: str, units: Units) -> list[str]:
         return groups["name"].astype(str).tolist()
     unit = "days" if by == "age" else "MPa"
     return [amount_text(ends, unit, units) for ends in groups[["lowest", "highest"]].to_numpy().tolist()]
-
-
-def _models(keys: pd.Index) -> Axis:
-    return Axis(names=[MODELS[key].title for key in keys])

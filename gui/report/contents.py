@@ -6,11 +6,12 @@ from mixwright.core.data.roles import ROLE_TITLES
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.progress import Progress
 from mixwright.core.study import Study
+from mixwright.gui.drawing.chart import Chart
+from mixwright.gui.drawing.listing import PER_ROW, Listing
 from mixwright.gui.plots import errors, rankings
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.listing import PER_ROW, Listing
-from mixwright.gui.report.data_exhibits import data_exhibits, prediction_exhibits
+from mixwright.gui.report.data import data_exhibits
 from mixwright.gui.report.explanations import explanation_exhibits
+from mixwright.gui.report.predictions import prediction_exhibits
 from mixwright.gui.report.proposals import design_exhibits
 from mixwright.gui.units import Units
 
@@ -36,7 +37,7 @@ def sections(study: Study, units: Units, progress: Progress) -> dict[str, list[P
             rankings.external_validation(results),
         ],
         "Predictions against measurements": [*_figures(study)],
-        **{title: [*parts] for title, parts in explanation_exhibits(study, progress, units).items()},
+        **{title: [*parts] for title, parts in explanation_exhibits(study, units, progress).items()},
         "Where the model holds": [
             "Outside these ranges, and for unlike combinations inside them, a prediction carries a warning.",
             _ranges(study),

@@ -10,9 +10,9 @@ from mixwright.core.insight.importance import variable_importance
 from mixwright.core.insight.reference import central_mix, varying_inputs
 from mixwright.core.progress import Event, Progress, Step, ignore
 from mixwright.core.study import Study
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.plots import analyses
 from mixwright.gui.plots.analyses import CENTRAL, Analysis, Exhibit, Sheets, Subject
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.papers import GLASS, PAPERS, RECYCLED
 from mixwright.gui.units import Units
 
@@ -33,9 +33,7 @@ _PAPER_SECTIONS = {
 }
 
 
-def explanation_exhibits(
-    study: Study, progress: Progress = ignore, units: Units | None = None
-) -> dict[str, list[Exhibit]]:
+def explanation_exhibits(study: Study, units: Units, progress: Progress = ignore) -> dict[str, list[Exhibit]]:
     """By section. An analysis that this data or these models do not allow is left out."""
     results, preset = study.results, study.results.preset or ""
     sections: dict[str, list[Analysis]] = {
@@ -46,7 +44,7 @@ def explanation_exhibits(
     if preset == GLASS and results.best != "svr" and "svr" in results.models:
         sections["Shapley values of the paper's model"] = [partial(_main_effects, key="svr")]
 
-    subject = Subject(study, results.best, units or Units(), lambda _: progress(Event()))
+    subject = Subject(study, results.best, units, lambda _: progress(Event()))
     exhibits = {}
     for done, (title, parts) in enumerate(sections.items()):
         progress(Step(title, done, len(sections)))

@@ -8,9 +8,9 @@ from itertools import count, groupby
 from PySide6.QtGui import QFontMetricsF, QImage
 from PySide6.QtWidgets import QApplication
 
-from mixwright.gui.plots import picture
-from mixwright.gui.plots.chart import Chart, Field, Texts
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing import picture
+from mixwright.gui.drawing.chart import Chart, Field, Texts
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.report.contents import Part
 from mixwright.gui.units import Units
 

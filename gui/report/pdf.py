@@ -25,7 +25,7 @@ from mixwright.core.about import VERSION
 from mixwright.core.progress import Progress, Step, ignore
 from mixwright.core.study import REPORT_FIELDS, Study
 from mixwright.gui.app import headless_application
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.report.contents import sections
 from mixwright.gui.report.layout import TEXT_WIDTH_MM, Layout
 from mixwright.gui.units import Units

@@ -2,15 +2,13 @@
 
 from mixwright.core.errors import InputError
 from mixwright.core.study import Study
+from mixwright.gui.drawing.chart import Chart
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.plots import proposals
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.units import Units
 
-SI = Units()
 
-
-def design_exhibits(study: Study, units: Units = SI) -> list[str | Chart | Listing]:
+def design_exhibits(study: Study, units: Units) -> list[str | Chart | Listing]:
     """Nothing while there is no current design."""
     if (design := study.current_design) is None:
         return []

@@ -5,23 +5,22 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
-    QDialog,
-    QDialogButtonBox,
     QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
-    QMessageBox,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from mixwright.core.errors import explain
+from mixwright.resources import LOGO
 
 STRETCH = None
 Part = QWidget | QLayout | None
@@ -59,28 +58,18 @@ def button(text: str, action: Callable[[], Any], kind: str = "", *, help: str = 
     return widget
 
 
-def ask(parent: QWidget, question: str, answers: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
-    box = QMessageBox(QMessageBox.Icon.Question, "Mixwright", question, answers, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    answer = QMessageBox.StandardButton(box.exec())
-    box.deleteLater()
-    return answer
+def logo() -> QLabel:
+    widget = QLabel()
+    widget.setPixmap(QIcon(str(LOGO)).pixmap(56))
+    return widget
 
 
-def confirm_dialog(parent: QWidget, title: str, content: QLayout, action: str = "OK") -> bool:
-    """Show `content` above `action` and Cancel. Its widgets can be read until the event loop next runs."""
-    dialog = QDialog(parent)
-    dialog.setWindowTitle(title)
-    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
-    buttons.accepted.connect(dialog.accept)
-    buttons.rejected.connect(dialog.reject)
-    layout = column(content, buttons, spacing=14)
-    layout.setContentsMargins(16, 16, 16, 14)
-    dialog.setLayout(layout)
-    accepted = bool(dialog.exec())
-    dialog.deleteLater()
-    return accepted
+def restyle(widget: QWidget, name: str, value: str | bool) -> None:
+    """Set a property that the style sheet reads. Qt does not notice the change by itself."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
 
 
 def form(fields: Mapping[str, QWidget]) -> QFormLayout:
@@ -176,10 +165,7 @@ class Message(QFrame):
     def say(self, text: str = "", kind: str = "info") -> None:
         """`kind` is "info", "good", "warning" or "error"."""
         self._label.setText(text)
-        if self.property("kind") != kind:
-            self.setProperty("kind", kind)
-            self.style().unpolish(self)
-            self.style().polish(self)
+        restyle(self, "kind", kind)
         self.setVisible(bool(text))
 
     def report(self, error: BaseException) -> None:

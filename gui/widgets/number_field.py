@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit
 from mixwright.core.data.reading.cells import Kind, Mark, content
 from mixwright.core.data.units import alternatives, convert
 from mixwright.gui.state import State
+from mixwright.gui.widgets.basic import restyle
 
 LEEWAY = 3  # a reading of "1,250" is plausible within this factor of the usual range
 
@@ -36,6 +37,7 @@ class NumberField(QLineEdit):
         self._shown_unit = state.units.name(unit)
         self.setAccessibleName(name)
         self.setFixedWidth(88)
+        self.setProperty("bad", False)
         self.textEdited.connect(self._read)
         state.changed.connect(self._follow_units)
 
@@ -86,10 +88,7 @@ class NumberField(QLineEdit):
 
     def _settle(self, value: float, problem: str = "") -> None:
         self.value, self.problem = value, problem
-        if bool(self.property("bad")) != bool(problem):
-            self.setProperty("bad", bool(problem))
-            self.style().unpolish(self)
-            self.style().polish(self)
+        restyle(self, "bad", bool(problem))
 
 
 def spelt(value: float, digits: int = 5) -> str:

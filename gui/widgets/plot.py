@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QSpinBox, QWidget
 from mixwright.core.progress import Progress
 from mixwright.core.storage.atomic import replacing
 from mixwright.core.storage.spreadsheet import write_table
+from mixwright.gui.drawing import picture
+from mixwright.gui.drawing.canvas import Canvas
+from mixwright.gui.drawing.chart import Axis, Chart
+from mixwright.gui.drawing.marks import Style
 from mixwright.gui.files import export
-from mixwright.gui.plots import picture
-from mixwright.gui.plots.canvas import Canvas
-from mixwright.gui.plots.chart import Axis, Chart
-from mixwright.gui.plots.marks import Style
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, confirm_dialog, form, label, row
+from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, form, label, row
+from mixwright.gui.widgets.dialogs import confirm_dialog
 
 FORMATS = {".png": "PNG picture, 300 dpi", ".svg": "SVG drawing", ".csv": "The plot's data as CSV"}
 

@@ -1,129 +1,23 @@
 """The one table: it sorts, copies and exports, and stays quick with 200,000 rows."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import (
-    QAbstractTableModel,
     QItemSelectionModel,
     QLocale,
     QModelIndex,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QKeySequence, QPaintEvent
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
 from mixwright.core.storage.spreadsheet import as_text, write_table
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.files import TABLE_FORMATS, export
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, button, column, label, row, tip
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-# Qt asks for every role of every cell, and plain integers compare faster than its enums.
-_DISPLAY, _EDIT, _TIP, _ALIGN, _BACKGROUND, _FOREGROUND = (
-    int(getattr(Qt.ItemDataRole, f"{name}Role"))
-    for name in ("Display", "Edit", "ToolTip", "TextAlignment", "Background", "Foreground")
-)
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-
-
-class _Cells(QAbstractTableModel):
-    """Sorts with pandas: a proxy model would call back into Python for every comparison."""
-
-    edited = Signal(int, int, str)
-
-    def __init__(self, state: State, editable: bool, parent: QWidget) -> None:
-        super().__init__(parent)
-        self._state = state
-        self._flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        if editable:
-            self._flags |= Qt.ItemFlag.ItemIsEditable
-        self.load(Listing("", pd.DataFrame()))
-
-    def load(self, listing: Listing) -> None:
-        self.beginResetModel()
-        self.listing = listing
-        self.frame = listing.shown(self._state.units)
-        self.order = np.arange(len(self.frame))
-        self._columns = [cells.array for _, cells in self.frame.items()]
-        self._spellers = [listing.formatter(cells) for _, cells in self.frame.items()]
-        self._alignments = [
-            _RIGHT if dtype.kind in "fiu" or n in listing.numeric else _LEFT
-            for n, dtype in enumerate(self.frame.dtypes)
-        ]
-        self.endResetModel()
-
-    def text(self, row: int, column: int) -> str:
-        return self._spellers[column](self._columns[column][self.order[row]])
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self._columns)
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return self._flags
-
-    def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role in (_DISPLAY, _EDIT):
-            return self.text(index.row(), index.column())
-        if role == _ALIGN:
-            return self._alignments[index.column()]
-        if role in (_BACKGROUND, _FOREGROUND) and self.listing.tone:
-            tone = self.listing.tone(self.order[index.row()], index.column())
-            if tone and (tone == "muted") == (role == _FOREGROUND):
-                return QColor(getattr(self._state.theme, tone))
-        if role == _TIP:
-            given = self.listing.tip(self.order[index.row()], index.column()) if self.listing.tip else ""
-            text = self.text(index.row(), index.column())
-            return tip(given or (text if len(text) > 24 else ""))
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        if str(value) != self.text(index.row(), index.column()):
-            self.edited.emit(int(self.order[index.row()]), index.column(), str(value))
-        return True
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
-        if (
-            role not in (_DISPLAY, _ALIGN, _TIP)
-            or orientation is Qt.Orientation.Vertical
-            or section >= len(self._columns)
-        ):
-            return None
-        if role == _TIP:
-            return tip(self.listing.help.get(self.listing.frame.columns[section], self.frame.columns[section]))
-        return self._alignments[section] if role == _ALIGN else _two_lines(self.frame.columns[section])
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self.beginResetModel()
-        self.order = np.arange(len(self.frame))
-        if 0 <= column < len(self._columns):
-            cells = self.frame.iloc[:, column].reset_index(drop=True)
-            keys = cells.to_frame("value")
-            if cells.dtype == object:  # numbers by size, then text
-                keys = pd.DataFrame({"value": pd.to_numeric(cells, errors="coerce"), "text": cells.astype("str")})
-            ascending = order is Qt.SortOrder.AscendingOrder
-            self.order = keys.sort_values(list(keys), ascending=ascending, kind="stable").index.to_numpy()
-        self.endResetModel()
-
-
-def _two_lines(header: str) -> str:
-    """A long header, broken at the space nearest its middle."""
-    if "\n" in header:
-        return header
-    spaces = [i for i, letter in enumerate(header) if letter == " "]
-    if len(header) <= 9 or not spaces:
-        return header
-    cut = min(spaces, key=lambda i: abs(2 * i - len(header)))
-    return f"{header[:cut]}\n{header[cut + 1 :]}"
+from mixwright.gui.widgets.basic import STRETCH, button, column, label, row
+from mixwright.gui.widgets.table_model import TableModel, two_lines
 
 
 class _View(QTableView):
@@ -141,7 +35,7 @@ class Table(QWidget):
     def __init__(self, state: State, *tools: QWidget, editable: bool = False) -> None:
         super().__init__()
         self._state = state
-        self._cells = _Cells(state, editable, self)
+        self._cells = TableModel(state, editable, self)
         self._cells.edited.connect(self.edited, Qt.ConnectionType.QueuedConnection)  # after the editor has closed
         self.view = _View()
         self.view.setModel(self._cells)
@@ -232,6 +126,6 @@ class Table(QWidget):
         rows = range(0, len(frame), max(1, frame.size // 600, len(frame) // 40))
         for number, header in enumerate(frame.columns):
             longest = max((self._cells.text(row, number) for row in rows), key=len, default="")
-            needed = max(width(longest) + 24, *(width(line) + 22 for line in _two_lines(header).split("\n")))
+            needed = max(width(longest) + 24, *(width(line) + 22 for line in two_lines(header).split("\n")))
             self.view.setColumnWidth(number, min(needed, 420))
         self.view.horizontalHeader().setStretchLastSection(frame.shape[1] > 0 and frame.dtypes.iloc[-1].kind == "O")

@@ -10,7 +10,7 @@ from mixwright.core import Study, compare, read_dataset
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.roles import Role
-from mixwright.gui.plots.chart import Field, Segments
+from mixwright.gui.drawing.chart import Field, Segments
 
 STRENGTH, CEMENT = "Strength (MPa)", "Cement (kg/m3)"
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton
 
 from mixwright.core import Study, compare, read_dataset
 from mixwright.core.mix_design.request import Demand
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.report.proposals import design_exhibits
 
 SAND = "Fine aggregate (kg/m3)"
@@ -46,7 +46,7 @@ def test_a_strength_and_one_button_give_mixes_a_batch_sheet_and_exports(page, fi
     enter(sheet.volume, "50")
     enter(sheet.fields[SAND, "moisture"], "4")
     assert sheet.table.frame.at[SAND, "Weigh (kg)"] == pytest.approx(design.masses.at[2, SAND] * 0.052, rel=1e-3)
-    titles = [part.title for part in design_exhibits(page.state.study) if isinstance(part, Listing)]
+    titles = [part.title for part in design_exhibits(page.state.study, page.state.units) if isinstance(part, Listing)]
     assert "Batch sheet: mix 2, 50 litres" in titles
     enter(sheet.volume, "5x")
     assert not sheet.table.isVisible()
@@ -64,7 +64,7 @@ def test_a_changed_request_hides_the_old_mixes(page, find):
     assert not page.mixes.table.isVisible()
     assert not page.export_button.isEnabled()
     assert "Find mixes again" in page.message.text
-    assert design_exhibits(page.state.study) == []
+    assert design_exhibits(page.state.study, page.state.units) == []
     mixes = find(page).mixes
     assert (mixes.iloc[:, 2] / (mixes.iloc[:, 0] + mixes.iloc[:, 1]) <= 0.42).all()
 

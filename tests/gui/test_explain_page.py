@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 
 from mixwright.core import Study, compare, read_dataset
-from mixwright.gui.plots.chart import Band, Chart, Field, Line, Points, Texts
+from mixwright.gui.drawing.chart import Band, Chart, Field, Line, Points, Texts
 from mixwright.gui.plots.papers import PAPERS
 from mixwright.gui.plots.sweeps import UNTESTED
 from mixwright.gui.report.explanations import explanation_exhibits
+from mixwright.gui.units import Units
 from mixwright.gui.widgets.plot import Plot
 
 CEMENT, ASH, WATER = "Cement (kg/m3)", "Fly ash (kg/m3)", "Water (kg/m3)"
@@ -207,7 +208,7 @@ def test_a_preset_gives_every_table_and_figure_of_its_paper(window, show, settle
 
 
 def test_a_presets_report_holds_its_papers_analyses(preset_study):
-    titles = [exhibit.title for section in explanation_exhibits(preset_study).values() for exhibit in section]
+    titles = [exhibit.title for section in explanation_exhibits(preset_study, Units()).values() for exhibit in section]
     wanted = {
         "recycled-aggregate": [
             *("ELM: sweep", "ANFIS: sweep", "GMDH: structure", "Fuzzy GMDH-HOA: structure", "ANFIS: rules"),
@@ -222,7 +223,7 @@ def test_a_presets_report_holds_its_papers_analyses(preset_study):
 
 
 def test_the_ordinary_report_explains_the_best_model(small_study):
-    sections = explanation_exhibits(small_study)
+    sections = explanation_exhibits(small_study, Units())
     assert list(sections) == ["Where the errors lie", f"What drives the strength: {small_study.model().title}"]
     titles = pd.Series([exhibit.title for exhibit in list(sections.values())[1]])
     assert titles.str.startswith("Strength against").sum() == 4

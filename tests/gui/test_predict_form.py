@@ -5,9 +5,10 @@ import pytest
 from PySide6.QtCore import QLocale, Qt
 
 from mixwright.core import Study, compare, read_dataset
-from mixwright.gui.plots.chart import Band
-from mixwright.gui.report.data_exhibits import prediction_exhibits
+from mixwright.gui.drawing.chart import Band
+from mixwright.gui.report.predictions import prediction_exhibits
 from mixwright.gui.state import State
+from mixwright.gui.units import Units
 from mixwright.gui.widgets.number_field import NumberField
 
 CEMENT, WATER, AGE, STRENGTH = "Cement (kg/m3)", "Water (kg/m3)", "Age (days)", "Strength (MPa)"
@@ -201,7 +202,7 @@ def test_the_same_materials_narrow_the_interval_where_sources_differ(window, sho
     for same in (True, False):
         box.setChecked(same)
         settle()
-        lower, upper = window.state.study.model().interval(view.form.mix, same_materials=same)
+        _, lower, upper = window.state.study.model().estimate(view.form.mix, same_materials=same)
         assert view.cards[0].interval.text().endswith(f"{lower[0]:.1f} – {upper[0]:.1f}")
 
 
@@ -236,13 +237,15 @@ def test_a_mix_is_added_to_the_report_saved_and_removed(window, view, type_in, s
     view.report_button.click()
     window.state.study.save(tmp_path / "study.mxw")
     study = Study.open(tmp_path / "study.mxw")
-    answers, recipe = (listing.frame for listing in prediction_exhibits(study))
+    answers, recipe = (listing.frame for listing in prediction_exhibits(study, Units()))
     assert f"{answers['Predicted'][0]:.1f} MPa" == big_number(view)
     assert "outside" in answers["Remarks"][0] and answers["Measured"][1] == 30
     assert recipe.set_index("Input").at["Cement", "Amount"] == 600
 
     dataset = study.dataset.with_options(units={CEMENT: "lb/yd³"})
-    (refusal,) = prediction_exhibits(replace(study, dataset=dataset, comparison=compare(dataset, models=["linear"])))
+    (refusal,) = prediction_exhibits(
+        replace(study, dataset=dataset, comparison=compare(dataset, models=["linear"])), Units()
+    )
     assert list(refusal.frame) == ["Not predicted"]
 
     reported = window.page("Predict").tabs.open("In the report")

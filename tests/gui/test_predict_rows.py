@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 
 from mixwright.core import Study, compare, read_dataset
-from mixwright.gui.report.data_exhibits import prediction_exhibits
+from mixwright.gui.report.predictions import prediction_exhibits
 
 CEMENT, AGE, STRENGTH = "Cement (kg/m3)", "Age (days)", "Strength (MPa)"
 
@@ -134,7 +134,7 @@ def test_selected_rows_go_to_the_report_still_informed_by_the_rest(window, view,
     paste(mixes.assign(**{STRENGTH: [12.5, *[np.nan] * 11]}))
     view.list.table.go_to(1)
     view.list.report_button.click()
-    answers, _ = prediction_exhibits(window.state.study)
+    answers, _ = prediction_exhibits(window.state.study, window.state.units)
     (line,) = answers.frame.to_dict("records")
     assert line["Predicted"] == view.list.table.frame["Predicted (MPa)"][1] and "Updated" in line["Remarks"]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mixwright.core.errors import explain
-from mixwright.gui.plots.chart import Axis, Chart, Points
+from mixwright.gui.drawing.chart import Axis, Chart, Points
 from mixwright.gui.self_test import Failure, check_packed_files, looks
 from mixwright.gui.self_test.user import User
 from mixwright.gui.widgets.plot import Plot

@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QTextDocumentFragment
 from PySide6.QtSvg import QSvgRenderer
 
-from mixwright.gui.plots.chart import Axis, Chart, Line, Points
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Points
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.widgets.table import Table
 

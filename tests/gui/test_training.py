@@ -27,13 +27,13 @@ def test_training_uses_the_choices_and_draws_the_herd_as_it_runs(window, page, s
     page.worker.progressed.connect(lambda _: drawn_while_busy.append(page.plot.chart.marks[-1].name))
     page.models.tick(["fuzzy-gmdh-hoa", "knn"])
     page.models.setCurrentItem(page.models.rows["knn"])
-    next(iter(field for name, field in page.settings_form.fields.items() if "neighb" in name)).setText("4")
-    page.seed.setValue(7)
+    next(iter(field for name, field in page.options.settings_form.fields.items() if "neighb" in name)).setText("4")
+    page.options.seed.setValue(7)
     page.train_button.click()
     settle()
 
     study = window.state.study
-    expected = compare(study.dataset, models=["fuzzy-gmdh-hoa", "knn"], settings=page.settings, seed=7)
+    expected = compare(study.dataset, models=["fuzzy-gmdh-hoa", "knn"], settings=page.options.settings, seed=7)
     assert study.results.metrics.equals(expected.metrics)
     assert 4 in study.model("knn").settings.values()
     assert any(drawn_while_busy)
@@ -42,22 +42,38 @@ def test_training_uses_the_choices_and_draws_the_herd_as_it_runs(window, page, s
 
 def test_a_wrong_setting_stops_training_with_its_name(window, page, settle):
     page.models.setCurrentItem(page.models.rows["fuzzy-gmdh-hoa"])
-    page.settings_form.fields["horses"].setText("many")
+    page.options.settings_form.fields["horses"].setText("many")
     page.train_button.click()
     settle()
     assert "horses" in page.message.text
     assert window.state.study.comparison is None
 
 
+@pytest.mark.parametrize(
+    ("key", "name", "typed", "value"),
+    [
+        ("gradient-boosting", "trees", "1,000", 1000),
+        ("gradient-boosting", "trees", "1.000", 1000),
+        ("gradient-boosting", "learning_rate", "0,125", 0.125),
+        ("svr", "C", "2,5", 2.5),
+        ("svr", "C", "1,000", "1,000"),  # one or a thousand: it stays text, which training refuses
+    ],
+)
+def test_a_setting_is_read_as_people_type_numbers(page, key, name, typed, value):
+    page.models.setCurrentItem(page.models.rows[key])
+    page.options.settings_form.fields[name].setText(typed)
+    assert page.options.choices["settings"] == {key: {name: value}}
+
+
 def test_a_preset_sets_the_papers_models_and_split(page):
-    page.preset.choose("glass-powder")
+    page.options.preset.choose("glass-powder")
     assert tuple(page.models.ticked) == PRESETS["glass-powder"].models
-    assert page.validation.key == "random-80-20"
+    assert page.options.validation.key == "random-80-20"
 
 
 def test_cancel_keeps_the_finished_models(window, page, settle, qtbot):
     page.models.tick(["abrams", "fuzzy-gmdh-hoa"])
-    page.settings = SLOW
+    page.options.settings = SLOW
     page.train_button.click()
     qtbot.waitUntil(lambda: window.state.study.has_results, timeout=120_000)
     page.cancel_button.click()
@@ -70,7 +86,7 @@ def test_cancel_keeps_the_finished_models(window, page, settle, qtbot):
 @pytest.mark.parametrize("interrupt", ["close", "edit"])
 def test_closing_or_editing_stops_a_run(window, page, qtbot, interrupt):
     page.models.tick(["fuzzy-gmdh-hoa"])
-    page.settings = SLOW
+    page.options.settings = SLOW
     page.train_button.click()
     qtbot.waitUntil(lambda: bool(multiprocessing.active_children()), timeout=60_000)
     window.close() if interrupt == "close" else window.state.edit(

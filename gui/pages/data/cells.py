@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QAbstractItemView, QSizePolicy
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.sheet import Cell
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data import listings
 from mixwright.gui.pages.data.checks import Checks
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import Choice, button, column, label, row
 from mixwright.gui.widgets.table import Table

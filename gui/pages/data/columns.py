@@ -12,9 +12,9 @@ from mixwright.core.data.reading.cells import spelling
 from mixwright.core.data.reading.fields import Field
 from mixwright.core.data.roles import DATES, ROLE_HELP, ROLE_TITLES, Role
 from mixwright.core.data.sheet import letter
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, form, label, panel, row, tip
 from mixwright.gui.widgets.table import Table

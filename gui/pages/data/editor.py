@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from mixwright.core.data.dataset import Dataset
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import Message, button
-from mixwright.gui.widgets.question import settle
+from mixwright.gui.widgets.dialogs import settle
 from mixwright.gui.worker import Worker
 
 Change = Callable[..., Dataset]  # of a Dataset and, as keywords, reading options

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QListWidget
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.statistics import correlations
+from mixwright.gui.drawing.chart import Chart
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data.views import DatasetView
 from mixwright.gui.plots import data_figures as figures
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.plots.inputs import labels_of
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import Choice, column, label, row
 from mixwright.gui.widgets.plot import Plot
@@ -85,10 +86,10 @@ class AgainstStrength(DatasetView):
 
     def prepare(self, dataset: Dataset) -> Callable[[], Any]:
         if self._names != dataset.inputs:
-            self._names, labels = dataset.inputs, figures.labels(dataset.schema)
+            self._names = dataset.inputs
             with QSignalBlocker(self.inputs):
                 self.inputs.clear()
-                self.inputs.addItems([labels[name] for name in self._names])
+                self.inputs.addItems(labels_of(dataset.schema, self._names))
                 self.inputs.setCurrentRow(0)
         name = self._names[self.inputs.currentRow()]
         return lambda: figures.against_strength(dataset, name)

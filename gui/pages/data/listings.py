@@ -11,8 +11,8 @@ from mixwright.core.data.reading.cells import scan, spelling
 from mixwright.core.data.reading.fields import Field
 from mixwright.core.data.sheet import Cell, cell_at, letter
 from mixwright.core.data.sifting import IMPOSSIBLE
-from mixwright.gui.plots.data_figures import labels
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.plots.inputs import labels
 
 LEADING = 2  # the columns Row and Status come before the file's own
 OF_THE_WHOLE = ("near-copies", "constant", "specimens")  # checks whose cells are only examples

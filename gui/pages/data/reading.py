@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QPlainTextEdit
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.reading.cells import spelling
 from mixwright.core.data.sheet import letter
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, label, row
 from mixwright.gui.widgets.table import Table

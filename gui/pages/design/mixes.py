@@ -66,6 +66,6 @@ class Mixes(DeskView):
 
     def _predict(self) -> None:
         if (design := self.desk.design) and design.count:
-            chosen = design.mixes.iloc[:: len(design.ages)].iloc[self.table.selected_rows()[:1] or [0]]
+            chosen = design.at_first_age.iloc[self.table.selected_rows()[:1] or [0]]
             inputs = chosen[[column.name for column in design.schema.inputs]].reset_index(drop=True)
             self.state.page_wanted.emit("Predict", inputs)

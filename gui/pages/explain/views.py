@@ -12,7 +12,7 @@ from mixwright.gui.pages.explain.analysis_view import AnalysisView, Request
 from mixwright.gui.pages.explain.controls import AgeTicks, RowPicker, StartChoice
 from mixwright.gui.pages.explain.focus import Focus
 from mixwright.gui.plots import analyses
-from mixwright.gui.plots.inputs import labels, value_text
+from mixwright.gui.plots.inputs import labels_of, value_text
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Choice, label, tip
 
@@ -121,4 +121,6 @@ class OneMix(AnalysisView):
 def _offer_inputs(choice: Choice, tested: Tested, names: Sequence[str], roles: Sequence[Role]) -> None:
     """The choice stays if it can. Otherwise it becomes the first input with the earliest of these roles."""
     likely = next((name for role in roles for name in names if tested.schema[name].role is role), None)
-    choice.offer(dict(zip(names, labels(tested.schema, names), strict=True)), None if choice.key in names else likely)
+    choice.offer(
+        dict(zip(names, labels_of(tested.schema, names), strict=True)), None if choice.key in names else likely
+    )

@@ -23,7 +23,7 @@ from mixwright.gui.pages.predict.terms import Terms
 from mixwright.gui.plots.predictions import speller
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
-from mixwright.gui.widgets.question import settle
+from mixwright.gui.widgets.dialogs import settle
 
 Reader = Callable[..., Rows]  # of the Dataset and, as keywords, reading options
 

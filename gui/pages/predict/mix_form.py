@@ -14,7 +14,7 @@ from mixwright.core.data.substitution import Mixer
 from mixwright.core.data.units import FRACTION
 from mixwright.core.insight.reference import central_mix
 from mixwright.core.training.tested import Tested
-from mixwright.gui.plots.data_figures import labels
+from mixwright.gui.plots.inputs import labels
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import Choice, label, tip
 from mixwright.gui.widgets.number_field import NumberField, spelt

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from mixwright.core.insight.outlook import Outlook, mix_rows, outlook
 from mixwright.core.training.query import Query
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.newest import Newest
 from mixwright.gui.pages.page import ResultsView
 from mixwright.gui.pages.predict.answer_card import AnswerCard
 from mixwright.gui.pages.predict.early_results import EarlyResults
 from mixwright.gui.pages.predict.mix_form import Blank, MixForm
 from mixwright.gui.pages.predict.terms import Terms
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.plots.predictions import age_curve, nearest_mixes, speller
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.training.query import Query
-from mixwright.gui.plots.listing import Listing
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.plots.predictions import is_weak, prediction_table
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import Choice, Message, button, column, confirm_dialog
+from mixwright.gui.widgets.basic import Choice, Message, button, column
+from mixwright.gui.widgets.dialogs import confirm_dialog
 from mixwright.gui.widgets.table import Table
 
 WEAK = "Weak loads"

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QAbstractItemView
 
 from mixwright.core.models.registry import MODELS
 from mixwright.core.training.query import OUTDATED
+from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.page import ResultsView
-from mixwright.gui.plots.listing import Listing
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import button, column
 from mixwright.gui.widgets.table import Table

@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.rows import Rows
-from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.training.model import Model
 from mixwright.core.training.query import Query
 from mixwright.gui.state import State
@@ -61,9 +60,7 @@ class Terms(QWidget):
         """The model's typical error, what it applies to, and how its intervals were found or why it has none."""
         results, model, units = self._state.study.results, self.model, self._state.units
         metrics = results.metrics.loc[model.key]
-        by_mix = "rmse_by_mix" in metrics
-        judged_on = VALIDATIONS["mixes" if by_mix else results.validation].judged_on
-        text = f"Typical error on {judged_on}: ±{units.text(metrics['rmse_by_mix' if by_mix else 'rmse'], 'MPa')}"
+        text = f"Typical error on a new mix: ±{units.text(results.error_in_use(model.key), 'MPa')}"
         if "rmse_by_source" in metrics:
             text += f" with the same materials, ±{units.text(metrics['rmse_by_source'], 'MPa')} in a new laboratory"
         if model.by_source is None or of_named_sources:

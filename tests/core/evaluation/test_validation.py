@@ -84,10 +84,8 @@ def test_a_random_split_ranks_but_does_not_calibrate(dataset, validation, share)
 
 
 @pytest.mark.parametrize(("validation", "need"), [("sources", "source column"), ("latest", "cast date")])
-def test_a_validation_that_the_data_cannot_give_says_what_it_needs(dataset, make_results, validation, need):
+def test_a_validation_that_the_data_cannot_give_says_what_it_needs(make_results, validation, need):
     plain = read_dataset(make_results())
-    assert need in VALIDATIONS[validation].lacks(plain)
-    assert VALIDATIONS[validation].lacks(dataset) == ""
     with pytest.raises(InputError, match=need):
         compare(plain, validation=validation)
 

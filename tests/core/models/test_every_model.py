@@ -18,6 +18,9 @@ QUICK = {"fuzzy-gmdh-hoa": {"layers": 20}, "random-forest": {"n_estimators": 10}
 
 def fit(key, examples, given=None):
     spec = MODELS[key]
+    if spec.members:
+        no_evidence = pd.DataFrame(columns=[*spec.members, "measured"])
+        return spec.combine({member: fit(member, examples) for member in spec.members}, no_evidence)
     return spec.fit(examples, tune(spec, examples, QUICK.get(key, {}) if given is None else given)[0])
 
 

@@ -5,9 +5,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from mixwright.core.models import gaussian_process
 from mixwright.core.models.gaussian_process import GaussianProcess
-from mixwright.core.models.gaussian_process_cells import MOST_KNOTS, Cells
-from mixwright.core.models.gaussian_process_kernel import PARTS, rank_marks
-from mixwright.core.models.gaussian_process_likelihood import Kernel, block_cost
+from mixwright.core.models.gaussian_process.cells import MOST_KNOTS, Cells
+from mixwright.core.models.gaussian_process.kernel import PARTS, rank_marks
+from mixwright.core.models.gaussian_process.likelihood import Kernel, block_cost
 
 
 def law(inputs):

@@ -42,12 +42,11 @@ def test_no_horse_leaves_the_box():
     assert herd.best == pytest.approx([1, 5, 2])
 
 
-def test_the_watcher_sees_the_best_cost_fall():
-    curve = {}
-    herd = minimise(sphere, LOWER[0], UPPER, iterations=30, watch=curve.__setitem__)
-    assert list(curve) == list(range(31))
-    assert np.all(np.diff(list(curve.values())) <= 0)
-    assert curve[0] > curve[30] == herd.cost
+def test_the_best_place_ever_visited_is_kept():
+    costs = []
+    herd = minimise(lambda x: costs.append(sphere(x)) or costs[-1], LOWER[0], UPPER, iterations=30)
+    assert len(costs) == 31
+    assert costs[0].min() > np.min(costs) == herd.cost
 
 
 def test_a_start_is_kept_until_it_is_beaten():

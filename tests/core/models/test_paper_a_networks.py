@@ -11,9 +11,9 @@ from mixwright.core.models import anfis, gmdh
 from mixwright.core.models.elm import ELM
 from mixwright.core.models.estimator import some_mixes
 from mixwright.core.models.features import feature_matrix, feature_names
-from mixwright.core.models.fuzzy_network import FuzzyGMDH
-from mixwright.core.models.fuzzy_published import PublishedFuzzyGMDH
-from mixwright.core.models.fuzzy_series import Series, series_output
+from mixwright.core.models.fuzzy_gmdh.network import FuzzyGMDH
+from mixwright.core.models.fuzzy_gmdh.published import PublishedFuzzyGMDH
+from mixwright.core.models.fuzzy_gmdh.series import Series, series_output
 from mixwright.core.models.structure import TREND, fuzzy_system, wiring
 
 QUICK_PUBLISHED = {"form": "published", "published_horses": 12, "published_iterations": 15}

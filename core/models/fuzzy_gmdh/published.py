@@ -10,7 +10,7 @@ import numpy as np
 from mixwright.core.data.recipe import Amount
 from mixwright.core.models import hoa
 from mixwright.core.models.estimator import Network
-from mixwright.core.models.fuzzy_network import Watch
+from mixwright.core.models.fuzzy_gmdh.network import Watch
 from mixwright.core.plain import Arrays
 
 SURVIVORS = 6

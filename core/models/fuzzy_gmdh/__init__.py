@@ -8,8 +8,8 @@ from pydantic import Field
 from mixwright.core.data.recipe import Amount
 from mixwright.core.data.roles import Role
 from mixwright.core.models.features import feature_roles
-from mixwright.core.models.fuzzy_network import FuzzyGMDH
-from mixwright.core.models.fuzzy_published import PublishedFuzzyGMDH
+from mixwright.core.models.fuzzy_gmdh.network import FuzzyGMDH
+from mixwright.core.models.fuzzy_gmdh.published import PublishedFuzzyGMDH
 from mixwright.core.models.learner import PAPER_A, Numbers, learner, strength_from
 from mixwright.core.models.spec import Settings
 from mixwright.core.plain import Arrays

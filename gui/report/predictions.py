@@ -1,39 +1,21 @@
-"""The report's figures of the data, and the predictions that the user chose for it."""
+"""The predictions that the user chose for the report."""
 
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.roles import CONDITIONS, Role
+from mixwright.core.data.roles import CONDITIONS
 from mixwright.core.data.schema import Column
-from mixwright.core.data.statistics import correlations
 from mixwright.core.errors import InputError
 from mixwright.core.study import Study
 from mixwright.core.training.query import Query
-from mixwright.gui.plots import data_figures as figures
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.listing import PER_ROW, Listing
+from mixwright.gui.drawing.listing import PER_ROW, Listing
+from mixwright.gui.plots.inputs import labels
 from mixwright.gui.plots.predictions import HEADERS, UNITS, prediction_table, speller
 from mixwright.gui.units import Units
 
 
-def data_exhibits(study: Study) -> list[Chart | Listing]:
-    dataset, r = study.dataset, correlations(study.dataset)
-    exhibits: list[Chart | Listing] = [
-        figures.statistics_table(dataset),
-        figures.strength_histogram(dataset),
-        figures.correlation_map(dataset.schema, figures.most_correlated(r)),
-    ]
-    if len((pairs := figures.strong_pairs(dataset, r)).frame):
-        exhibits.append(pairs)
-    if dataset.schema.name_of(Role.SOURCE):
-        exhibits.append(figures.source_bars(dataset))
-    if study.results.preset:
-        exhibits += [figures.against_strength(dataset, name) for name in dataset.inputs]
-    return exhibits
-
-
-def prediction_exhibits(study: Study, units: Units | None = None) -> list[Listing]:
-    return [listing for query in study.predictions for listing in _printed(study, query, units or Units())]
+def prediction_exhibits(study: Study, units: Units) -> list[Listing]:
+    return [listing for query in study.predictions for listing in _printed(study, query, units)]
 
 
 def _printed(study: Study, query: Query, units: Units) -> list[Listing]:
@@ -43,7 +25,7 @@ def _printed(study: Study, query: Query, units: Units) -> list[Listing]:
         answers = query.answer(model, speller(units))
     except InputError as error:
         return [Listing(query.title, pd.DataFrame({"Not predicted": [str(error)]}))]
-    schema, table, names = query.schema, query.rows.table, figures.labels(query.schema, HEADERS)
+    schema, table, names = query.schema, query.rows.table, labels(query.schema, HEADERS)
     rows = np.array(query.chosen or range(len(table)))
     recipe = [column for column in schema.inputs if column.role not in CONDITIONS]
     shared = [column for column in recipe if table[column.name].iloc[rows].nunique(dropna=False) == 1]

@@ -1,5 +1,6 @@
 """A form for a model's settings, made from what its registry entry declares."""
 
+import re
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -17,7 +18,7 @@ class SettingsForm(QWidget):
 
     def __init__(self, spec: ModelSpec, given: dict[str, Any]) -> None:
         super().__init__()
-        declared = spec.settings.model_fields
+        self._declared = declared = spec.settings.model_fields
         self.fields = {name: self._field(info, name in spec.grid, given.get(name)) for name, info in declared.items()}
         self.setLayout(form({declared[name].title or name: field for name, field in self.fields.items()}))
 
@@ -42,10 +43,17 @@ class SettingsForm(QWidget):
 
     def _announce(self) -> None:
         values = {
-            name: field.key if isinstance(field, Choice) else field.text().strip().replace(",", ".") or None
+            name: field.key if isinstance(field, Choice) else _number(field.text(), self._declared[name])
             for name, field in self.fields.items()
         }
         self.edited.emit({name: value for name, value in values.items() if value is not None})
+
+
+def _number(typed: str, info: FieldInfo) -> str | None:
+    """As pydantic reads numbers. Where "1,000" may be one or a thousand, it stays as it is, and is refused."""
+    if not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", typed := typed.strip()):
+        return typed.replace(",", ".") or None
+    return re.sub("[.,]", "", typed) if info.annotation is int else typed
 
 
 def _options(info: FieldInfo) -> dict[Any, str]:

@@ -46,6 +46,10 @@ class ModelList(QTreeWidget):
             k for k, item in self.rows.items() if item.checkState(0) is Qt.CheckState.Checked or k in self.unavailable
         ]
 
+    @property
+    def to_train(self) -> list[str]:
+        return [key for key in self.ticked if key not in self.unavailable]
+
     def tick(self, keys: list[str]) -> None:
         for key, item in self.rows.items():
             wanted = key in keys and key not in self.unavailable

@@ -184,6 +184,11 @@ class Chart:
         return pd.DataFrame({"Series": mark.name or type(mark).__name__, **columns})
 
 
+def placeholder(title: str, hint: str) -> Chart:
+    """A sentence in place of a figure that has nothing to show yet."""
+    return Chart(title, Axis(hidden=True), Axis(hidden=True), [Texts(0.5, 0.5, [hint], colour="muted")])
+
+
 def bars(positions: Values, heights: Values, *, width: float = 0.7, across: bool = False, **style: Any) -> Bars:
     """Bars that rise from zero or, `across`, run to the right."""
     low, high = np.asarray(positions) - width / 2, np.asarray(positions) + width / 2

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from mixwright.gui.plots.chart import Band, Bars, Field, Line, Mark, Points, Scale, Segments, Texts
+from mixwright.gui.drawing.chart import Band, Bars, Field, Line, Mark, Points, Scale, Segments, Texts
 from mixwright.gui.theme import Theme
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")

@@ -3,31 +3,27 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QProgressBar, QScrollArea, QSpinBox
+from PySide6.QtWidgets import QProgressBar
 
-from mixwright.core.errors import InputError
 from mixwright.core.evaluation.compare import compare
 from mixwright.core.evaluation.comparison import Comparison, Ranked
-from mixwright.core.evaluation.presets import PRESETS
-from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.evaluation.workers import core_count
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Convergence, Event, Step
 from mixwright.core.storage.project import library_versions
 from mixwright.gui.pages.page import Page
+from mixwright.gui.pages.train.model_list import ModelList
+from mixwright.gui.pages.train.options import Options
 from mixwright.gui.plots.convergence import convergence
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, Choice, Message, button, column, form, label, panel, row, tip
-from mixwright.gui.widgets.model_list import ModelList
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
 from mixwright.gui.widgets.plot import Plot
-from mixwright.gui.widgets.settings_form import SettingsForm
 from mixwright.gui.worker import Worker
 
 
 class TrainPage(Page):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.settings: dict[str, dict[str, Any]] = {}
         self._runs: dict[str, list[Convergence]] = {}
         self._shares: dict[str, float] = {}  # how much of each model of this run is done
         self._fingerprint = ""  # of the data that this run learns from
@@ -54,19 +50,17 @@ class TrainPage(Page):
             for text, keys in (("All", list(MODELS)), ("None", []))
         )
         left = column(row(label("Models", "heading"), STRETCH, *ticks, spacing=2), self.models, spacing=4)
-        self._options = panel(row(panel(self._build_options()), self._build_settings(), spacing=24))
-        self._options.setFixedHeight(215)
-        right = column(self._options, self.plot, grow=self.plot)
+        self.options = Options(self.models, state.study.comparison)
+        right = column(self.options, self.plot, grow=self.plot)
         top = row(label("Train", "title"), self.train_button, self.cancel_button, self._bar, grow=self._bar, spacing=12)
         body = row(left, right, grow=right, spacing=18)
         self.setLayout(column(top, self.message, body, grow=body, spacing=10))
-        self._recall(state.study.comparison)
 
     def refresh(self) -> None:
         study, busy = self.state.study, self.worker.is_busy
         self.train_button.setEnabled(not busy)
         self.cancel_button.setEnabled(busy)
-        self._options.setEnabled(not busy)
+        self.options.setEnabled(not busy)
         self.results_button.setVisible(study.has_results)
         self.models.offer(study.dataset.schema)
         self._show_statuses()
@@ -81,82 +75,12 @@ class TrainPage(Page):
     def train(self) -> None:
         dataset = self.state.study.dataset
         self._fingerprint, self._has_replaced, self._runs = dataset.fingerprint, False, {}
-        self._shares = {key: 0 for key in self.models.ticked if key not in self.models.unavailable}
+        self._shares = dict.fromkeys(self.models.to_train, 0)
         self.message.say()
-        choices = {
-            "models": self.models.ticked,
-            "settings": {key: self.settings[key] for key in self._shares if key in self.settings},
-            "validation": self.validation.key,
-            "preset": self.preset.key,
-            "random_rows": self.random_rows.isChecked(),
-            "seed": self.seed.value(),
-            "workers": max(core_count(), 2),  # never in this process, where a fit could not be stopped
-        }
-        self.worker.start(lambda progress: compare(dataset, progress=progress, **choices))
+        choices = self.options.choices
+        workers = max(core_count(), 2)  # never in this process, where a fit could not be stopped
+        self.worker.start(lambda progress: compare(dataset, workers=workers, progress=progress, **choices))
         self.cancel_button.setFocus()
-
-    def _build_options(self) -> Any:
-        presets: dict[str | None, str] = {None: "Best prediction (recommended)"}
-        presets |= {key: preset.title for key, preset in PRESETS.items()}
-        self.preset = Choice("", presets, self._apply_preset)
-        self.preset.setToolTip(tip("A paper's preset trains its models in their published form, with its split."))
-        self._validation_help = label(kind="muted", wrap=True)
-        self.validation = Choice("", {key: way.title for key, way in VALIDATIONS.items()}, self._explain_validation)
-        self.validation.setToolTip(tip("Which results are hidden from a model, to measure its error on them."))
-        self.seed = QSpinBox(maximum=2**31 - 1)
-        self.seed.setToolTip(tip("The same data, settings and seed always give the same numbers."))
-        self.random_rows = QCheckBox("Also show the error on random rows")
-        self.random_rows.setToolTip(tip("As most papers measure it, which looks better. Takes about twice as long."))
-        fields = form({"Aim": self.preset, "Validation": self.validation, "Seed": self.seed})
-        return column(label("Options", "heading"), fields, self._validation_help, self.random_rows, STRETCH, spacing=6)
-
-    def _build_settings(self) -> Any:
-        self._settings_area = QScrollArea(widgetResizable=True)
-        self.models.currentItemChanged.connect(self._show_settings)
-        return self._settings_area
-
-    def _recall(self, comparison: Comparison | None) -> None:
-        """Start from the choices that gave the study's results."""
-        if comparison is not None:
-            self.preset.choose(comparison.preset)
-            self.validation.choose(comparison.validation)
-            self.seed.setValue(comparison.seed)
-            self.settings = {key: dict(given) for key, given in comparison.settings.items()}
-        self._explain_validation()
-        self._show_settings()
-
-    def _apply_preset(self) -> None:
-        preset = PRESETS.get(self.preset.key)
-        self.models.tick(list(preset.models if preset else MODELS))
-        self.validation.choose(preset.validation if preset else "mixes")
-        self.settings = preset.settings if preset else {}
-        self._show_settings()
-
-    def _explain_validation(self) -> None:
-        self._validation_help.setText(VALIDATIONS[self.validation.key].help)
-
-    def _show_settings(self) -> None:
-        key = self.models.current_key
-        if key is None:
-            hint = label(
-                "Click a model to read about it or change its settings. None needs changing.", "muted", wrap=True
-            )
-            self._settings_area.setWidget(panel(column(label("Settings", "heading"), hint, STRETCH, spacing=6)))
-            return
-        spec, problem = MODELS[key], Message()
-        problem.say(self.models.unavailable.get(key, ""), "warning")
-        self.settings_form = SettingsForm(spec, self.settings.get(key, {}))
-        self.settings_form.edited.connect(partial(self._set, key, problem))
-        parts = label(spec.title, "heading"), label(spec.summary, "muted", wrap=True), problem, self.settings_form
-        self._settings_area.setWidget(panel(column(*parts, STRETCH, spacing=6)))
-
-    def _set(self, key: str, problem: Message, given: dict[str, Any]) -> None:
-        self.settings[key] = given  # even if wrong: training then refuses, and never falls back in silence
-        try:
-            self.settings[key] = MODELS[key].settings_from(given).model_dump(include=set(given))
-            problem.say()
-        except InputError as error:
-            problem.report(error)
 
     def _follow(self, events: list[Event]) -> None:
         for event in events:

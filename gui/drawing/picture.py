@@ -8,9 +8,9 @@ from PySide6.QtGui import QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from mixwright.gui.plots.canvas import Canvas
-from mixwright.gui.plots.chart import Chart
-from mixwright.gui.plots.marks import Style
+from mixwright.gui.drawing.canvas import Canvas
+from mixwright.gui.drawing.chart import Chart
+from mixwright.gui.drawing.marks import Style
 from mixwright.gui.theme import LIGHT
 from mixwright.gui.units import Units
 

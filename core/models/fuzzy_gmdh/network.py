@@ -13,7 +13,7 @@ import numpy as np
 from mixwright.core.data.recipe import Amount
 from mixwright.core.models import hoa
 from mixwright.core.models.estimator import Network, ridge, with_trend
-from mixwright.core.models.fuzzy_series import Series, series_output
+from mixwright.core.models.fuzzy_gmdh.series import Series, series_output
 from mixwright.core.plain import Arrays
 
 # Called with the step, from 0, and the network's output and the target so far, both standardised.
@@ -30,7 +30,7 @@ NEURONS_AT_ONCE = 12  # more would leave the processor's cache
 
 
 class FuzzyGMDH(Network):
-    """`series_inputs` are the columns that mixes of one test series share; see fuzzy_series.py."""
+    """`series_inputs` are the columns that mixes of one test series share; see series.py."""
 
     reach = 0.1
 

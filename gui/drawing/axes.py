@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics
 
-from mixwright.gui.plots.chart import Axis, Bars, Chart, Field, Mark, Span, Texts
-from mixwright.gui.plots.marks import Style, nice_levels
+from mixwright.gui.drawing.chart import Axis, Bars, Chart, Field, Mark, Span, Texts
+from mixwright.gui.drawing.marks import Style, nice_levels
 
 Ticks = list[tuple[float, str]]
 _TEST_AGES = [1, 3, 7, 14, 28, 56, 90, 180, 365, 1000]

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt
 from PySide6.QtGui import QHelpEvent, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
-from mixwright.gui.plots.axes import Ruler, dress, extent, placed
-from mixwright.gui.plots.chart import Axis, Chart, Field, Points
-from mixwright.gui.plots.legend import Legend
-from mixwright.gui.plots.marks import Style, items, nice_levels
+from mixwright.gui.drawing.axes import Ruler, dress, extent, placed
+from mixwright.gui.drawing.chart import Axis, Chart, Field, Points
+from mixwright.gui.drawing.legend import Legend
+from mixwright.gui.drawing.marks import Style, items, nice_levels
 from mixwright.gui.widgets.basic import tip
 
 

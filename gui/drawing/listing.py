@@ -45,11 +45,11 @@ class Listing:
     def formatter(self, column: pd.Series) -> Callable[[Any], str]:
         """How the cells of one shown column are spelt."""
         if self.units.get(column.name) == PER_ROW and not self.exact:
-            return lambda cell: _spelt(cell, _decimals(np.array([cell], float)))
+            return lambda cell: cell_text(cell, _decimals(np.array([cell], float)))
         decimals = None if self.exact or column.dtype.kind != "f" else _decimals(column.to_numpy())
         if decimals and str(column.name).endswith("(MPa)"):
             decimals = min(decimals, 2)  # no press reads finer
-        return lambda cell: _spelt(cell, decimals)
+        return lambda cell: cell_text(cell, decimals)
 
 
 def _decimals(values: np.ndarray) -> int:
@@ -58,10 +58,10 @@ def _decimals(values: np.ndarray) -> int:
     if (sizes == sizes.round()).all():
         return 0
     typical = np.quantile(sizes, 0.25)
-    return int(np.clip(2 - np.floor(np.log10(typical)), 1 if np.quantile(sizes, 0.25) < 1000 else 0, 3))
+    return int(np.clip(2 - np.floor(np.log10(typical)), 1 if typical < 1000 else 0, 3))
 
 
-def _spelt(cell: Any, decimals: int | None) -> str:
+def cell_text(cell: Any, decimals: int | None = None) -> str:
     if pd.isna(cell):
         return ""
     if isinstance(cell, bool | np.bool_):

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.linalg import block_diag, lapack
 from scipy.optimize import minimize
 
-from mixwright.core.models.gaussian_process_cells import Cells
-from mixwright.core.models.gaussian_process_kernel import PARTS, Trend, age_likeness, rank_marks
+from mixwright.core.models.gaussian_process.cells import Cells
+from mixwright.core.models.gaussian_process.kernel import PARTS, Trend, age_likeness, rank_marks
 
 BLOCK = 400  # cells; blocks count as independent, so that the cost grows in step with the data
 AGE_WEIGHT = 1.0

@@ -8,8 +8,8 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from mixwright.gui.plots.chart import Band, Bars, Chart, Line, Mark, Points, Segments
-from mixwright.gui.plots.marks import Style, line_pen, symbol
+from mixwright.gui.drawing.chart import Band, Bars, Chart, Line, Mark, Points, Segments
+from mixwright.gui.drawing.marks import Style, line_pen, symbol
 
 
 class Legend(pg.GraphicsWidget):
