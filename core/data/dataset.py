@@ -6,9 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from mixwright.core.data import units
 from mixwright.core.data.building import derive, read_parts
 from mixwright.core.data.findings import Check
 from mixwright.core.data.options import Options
@@ -56,16 +54,8 @@ class Dataset:
         return self.parts[0].file
 
     @property
-    def path(self) -> str:
-        return self.parts[0].path
-
-    @property
     def checksum(self) -> str:
         return self.parts[0].checksum
-
-    @property
-    def options(self) -> Options:
-        return self.parts[0].options
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -117,16 +107,6 @@ class Dataset:
 
     def address(self, cell: Cell) -> str:
         return self._origins.address(cell)
-
-    def in_file_units(self) -> pd.DataFrame:
-        """The table, converted back to the units that the user wrote."""
-        converted = [
-            c for c in self.schema.columns if c.unit != c.file_unit and c.file_unit in units.alternatives(c.unit)
-        ]
-        table = self.table.assign(
-            **{c.name: units.convert(self.table[c.name], c.unit, c.file_unit).round(9) for c in converted}
-        )
-        return table.rename(columns={c.name: f"{c.label} ({c.file_unit})" for c in converted if c.name != c.header})
 
     def with_options(self, part: int = 0, **changes: Any) -> "Dataset":
         """Read a file again with the keywords of `read_dataset`. Roles and units add to the earlier ones."""

@@ -63,7 +63,7 @@ class Link:
 
 def find_links(schema: Schema, table: pd.DataFrame) -> tuple[Link, ...]:
     """In an order in which they can be worked out: a total binder comes before the ratios that may use it."""
-    columns = [column for column in schema.inputs_with(*MATERIALS, *PROPORTIONS) if column.categories is None]
+    columns = schema.inputs_with(*MATERIALS, *PROPORTIONS)
     sample = table[[column.name for column in columns]].iloc[:: len(table) // MOST_ROWS + 1]
     values = {name: cells.to_numpy(float) for name, cells in sample.items()}
     roles = {column.name: column.role for column in columns}

@@ -10,7 +10,7 @@ from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.recipe import Amount, Recipe, ratio
 from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, ROLE_TITLES, Role
 from mixwright.core.data.schema import Column, Schema
-from mixwright.core.data.units import KG_M3, PERCENT
+from mixwright.core.data.units import KG_M3
 from mixwright.core.errors import InputError
 
 Values = Mapping[str, Amount]
@@ -52,8 +52,8 @@ class Masses:
         coarse_is_total: bool | None = None,
     ) -> None:
         self._schema, self._cement_is_binder, self._coarse_is_total = schema, cement_is_binder, coarse_is_total
-        self._free = [c for c in schema.inputs_with(*PROPORTIONS) if c.categories is None and c.name not in linked]
-        self._stated = [c for c in schema.inputs_with(*MATERIALS) if c.categories is None]
+        self._free = [c for c in schema.inputs_with(*PROPORTIONS) if c.name not in linked]
+        self._stated = schema.inputs_with(*MATERIALS)
         self._cements, self._coarse = self._names(Role.CEMENT), self._names(Role.COARSE_AGGREGATE)
         self._shares = self._standing_in(Role.ADDITION_SHARE, tested)
         self._doses = self._standing_in(Role.ADMIXTURE_DOSE, tested)
@@ -88,7 +88,11 @@ class Masses:
     def __call__(self, values: Values) -> dict[str, np.ndarray]:
         """The kg/m³ of each ingredient, by name. Impossible ratios give a negative or infinite mass."""
         masses = {column.name: values[column.name] for column in self._stated}
-        shares = {column.name: _fraction(column, values) for column in self._shares}
+
+        def fraction(column: Column) -> Amount:
+            return column.fraction(values[column.name])
+
+        shares = {column.name: fraction(column) for column in self._shares}
         replaced, additions = sum(shares.values()), sum(masses[name] for name in self._names(*ADDITIONS))
         cement = sum(masses[name] for name in self._cements)
         water = sum(masses[name] for name in self._names(Role.WATER))
@@ -104,16 +108,16 @@ class Masses:
         elif self._cements:
             binder = ratio(cement + additions, 1 - replaced)
         elif self._water_ratio:
-            base = ratio(water, _fraction(self._water_ratio, values))
+            base = ratio(water, fraction(self._water_ratio))
             binder = ratio(base + additions, 1 - replaced) if by_cement else base
             masses[self._water_ratio.name] = binder * (1 - replaced) - additions
         if self._water_ratio and not self._names(Role.WATER):
-            masses[self._water_ratio.name] = _fraction(self._water_ratio, values) * (cement if by_cement else binder)
+            masses[self._water_ratio.name] = fraction(self._water_ratio) * (cement if by_cement else binder)
         masses |= {name: share * binder for name, share in shares.items()}
-        masses |= {column.name: _fraction(column, values) * binder for column in self._doses}
+        masses |= {column.name: fraction(column) * binder for column in self._doses}
 
         if self._recycled:
-            share, coarse = _fraction(self._recycled, values), sum(masses[name] for name in self._coarse)
+            share, coarse = fraction(self._recycled), sum(masses[name] for name in self._coarse)
             masses[self._recycled.name] = share * (coarse if self._coarse_is_total else ratio(coarse, 1 - share))
             if self._coarse_is_total:
                 masses |= {name: masses[name] * (1 - share) for name in self._coarse}
@@ -177,7 +181,3 @@ class Masses:
             raise InputError(
                 f"“{unseen.label}” is in the mixes but is not an input, {cannot}. Make it an input, and train again."
             )
-
-
-def _fraction(column: Column, values: Values) -> np.ndarray:
-    return values[column.name] / (100 if column.unit == PERCENT else 1)

@@ -36,15 +36,12 @@ class Recipe:
     values: Mapping[str, Amount]
 
     def mass(self, *roles: Role) -> Amount | None:
-        """The sum of the numeric inputs with these roles."""
-        return total(*(self.values[c.name] for c in self.schema.inputs_with(*roles) if c.categories is None))
+        """The sum of the inputs with these roles."""
+        return total(*(self.values[c.name] for c in self.schema.inputs_with(*roles)))
 
     def stated(self, role: Role) -> Amount | None:
-        """The first numeric input with this role; a percentage as a fraction."""
-        for column in self.schema.inputs_with(role):
-            if column.categories is None:
-                return self.values[column.name] / 100 if column.unit == "%" else self.values[column.name]
-        return None
+        """The first input with this role; a percentage as a fraction."""
+        return first(*(column.fraction(self.values[column.name]) for column in self.schema.inputs_with(role)))
 
     @cached_property
     def binder(self) -> Amount | None:

@@ -1,9 +1,11 @@
 """The columns of a table and what they mean. A model keeps these, to read new rows the same way."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.roles import DATES, Role
+from mixwright.core.data.units import PERCENT
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,9 @@ class Column:
     @property
     def holds_text(self) -> bool:
         return self.categories is not None or (not self.is_input and self.typical is None and self.role not in DATES)
+
+    def fraction(self, shares: Any) -> Any:
+        return shares / 100 if self.unit == PERCENT else shares
 
     @property
     def label(self) -> str:

@@ -11,6 +11,8 @@ from mixwright.core.plain import Array
 UNCOMPUTED = "#UNCOMPUTED"  # stands for a formula that was saved without its value
 MOST_SPANS_LISTED = 12
 
+Merge = tuple[int, int, int, int]  # top, left, bottom, right; from 0, inclusive
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -18,7 +20,7 @@ class Sheet:
 
     name: str
     cells: Array
-    merges: tuple[tuple[int, int, int, int], ...] = ()  # top, left, bottom, right; from 0, inclusive
+    merges: tuple[Merge, ...] = ()
     separator: str = ""  # of delimited text
     notes: tuple[str, ...] = ()
 

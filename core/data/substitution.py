@@ -14,7 +14,7 @@ from mixwright.core.data.recipe import ratio
 from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.traits import find_traits
-from mixwright.core.data.units import KG_M3, PERCENT
+from mixwright.core.data.units import KG_M3
 from mixwright.resources import RESOURCES
 
 Values = dict[str, np.ndarray]
@@ -44,7 +44,7 @@ class Mixer:
         self.schema = schema
         self.links = {link.name: link for link in find_links(schema, tested)}
         self.traits = find_traits(schema, tested)
-        self._masses = {c.name: c for c in schema.inputs_with(*MATERIALS) if c.categories is None}
+        self._masses = {c.name: c for c in schema.inputs_with(*MATERIALS)}
         self._usual = tested[list(self._masses)].mean().fillna(0) + 1e-9
         defaults = material_defaults()
         self._gravity = {n: defaults[c.role]["gravity"] for n, c in self._masses.items() if c.role in defaults}
@@ -106,8 +106,7 @@ class Mixer:
         for name, amounts in values.items():
             column = self.schema[name]
             if column.role in odds:
-                share = amounts / (100 if column.unit == PERCENT else 1)
-                values[name] = amounts * odds[column.role] / (1 + share * (odds[column.role] - 1))
+                values[name] = amounts * odds[column.role] / (1 + column.fraction(amounts) * (odds[column.role] - 1))
             else:
                 values[name] = amounts * plain.get(column.role, of(name, column.role))
         return table.assign(**(values | self.followers(values)))
@@ -124,8 +123,7 @@ class Mixer:
         return f"{through} changes alone: no other material gives way."
 
     def _numbers(self, table: pd.DataFrame) -> Values:
-        columns = self.schema.inputs_with(*MATERIALS, *PROPORTIONS)
-        return {c.name: table[c.name].to_numpy(float) for c in columns if c.categories is None}
+        return {c.name: table[c.name].to_numpy(float) for c in self.schema.inputs_with(*MATERIALS, *PROPORTIONS)}
 
     def _moved(self, name: str) -> Names:
         """The masses through which an input changes."""

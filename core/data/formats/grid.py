@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data import limits
-from mixwright.core.data.sheet import Sheet, letter, places
-
-Merge = tuple[int, int, int, int]
+from mixwright.core.data.sheet import Merge, Sheet, letter, places
 
 
 def percent(fraction: float) -> str:

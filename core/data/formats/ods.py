@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 from mixwright.core.data import limits
 from mixwright.core.data.formats import grid
-from mixwright.core.data.sheet import UNCOMPUTED, Sheet
+from mixwright.core.data.sheet import UNCOMPUTED, Merge, Sheet
 
 OFFICE, TABLE, TEXT = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "table", "text"))
 CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}value-type"
@@ -17,40 +17,48 @@ CALC_TYPE = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        self._tables: dict[str, tuple[dict[int, dict[int, Any]], list[grid.Merge]]] = {}
+        self._tables: dict[str, tuple[dict[int, dict[int, Any]], list[Merge]]] = {}
         self.hidden: set[str] = set()
         rows: dict[int, dict[int, Any]] = {}
-        merges: list[grid.Merge] = []
+        merges: list[Merge] = []
         number = 0
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             xml = archive.read("content.xml")
-        if xml.count(b"</table:table-row>") > limits.MOST_ROWS:
-            raise limits.too_many_results()
-        with io.BytesIO(xml) as content:
-            for _, element in iterparse(content):
-                if element.tag == TABLE + "table-row":
-                    repeats = _count(element, "rows-repeated")
-                    if cells := dict(_cells(element, number, merges)):
-                        if len(rows) + repeats > limits.MOST_ROWS:
-                            raise limits.too_many_results()
-                        rows.update(dict.fromkeys(range(number, number + repeats), cells))
-                    number += repeats
-                    element.clear()
-                elif element.tag == TABLE + "table":
-                    self._tables[element.get(TABLE + "name", "")] = rows, merges
-                    rows, merges, number = {}, [], 0
-                    element.clear()
+        _check_size(xml)
+        for _, element in iterparse(io.BytesIO(xml)):
+            if element.tag == TABLE + "table-row":
+                repeats = _count(element, "rows-repeated")
+                if cells := dict(_cells(element, number, merges)):
+                    if len(rows) + repeats > limits.MOST_ROWS:
+                        raise limits.too_many_results()
+                    rows.update(dict.fromkeys(range(number, number + repeats), cells))
+                number += repeats
+                element.clear()
+            elif element.tag == TABLE + "table":
+                self._tables[element.get(TABLE + "name", "")] = rows, merges
+                rows, merges, number = {}, [], 0
+                element.clear()
         self.sheet_names = list(self._tables)
 
     def sheet(self, name: str) -> Sheet:
         return grid.sheet_from_rows(name, *self._tables[name])
 
 
+def _check_size(xml: bytes) -> None:
+    """Counts each sheet's rows of numbers, in a small part of the time that parsing them takes."""
+    rows = end = 0
+    while end >= 0 and (number := xml.find(b'office:value="', end)) >= 0:
+        rows = rows + 1 if xml.find(b"</table:table>", end, number) < 0 else 1
+        if rows > limits.MOST_RESULTS:
+            raise limits.too_many_results()
+        end = xml.find(b"</table:table-row>", number)
+
+
 def _count(element: Element, what: str) -> int:
     return int(element.get(f"{TABLE}number-{what}", 1))
 
 
-def _cells(row: Element, number: int, merges: list[grid.Merge]) -> Iterator[tuple[int, Any]]:
+def _cells(row: Element, number: int, merges: list[Merge]) -> Iterator[tuple[int, Any]]:
     column = 0
     for cell in row:
         repeats, height, width = (

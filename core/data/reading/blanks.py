@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.reading.cells import Kind
+from mixwright.core.data.reading.cells import Kind, last_where
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.roles import ADDITIONS, INPUTS_BY_DEFAULT, LABELS, MATERIALS, RECIPE, SHARES, Role
 from mixwright.core.data.units import KG_M3, PERCENT
@@ -26,7 +26,7 @@ def carry_recipes_down(drafts: list[Draft], count: int) -> np.ndarray:
     written = np.any([draft.cells.kind > Kind.EMPTY for draft in recipe], axis=0)
     if not recipe or not conditions or written.all():
         return own
-    above, has_code = np.maximum.accumulate(np.where(written, own, -1)), np.zeros(count, dtype=bool)
+    above, has_code = last_where(written), np.zeros(count, dtype=bool)
     for code in having(drafts, Role.MIX_CODE):
         # A row with a code of its own takes the recipe that was last written for that code.
         last = pd.Series(np.where(written, own, np.nan)).groupby(code.cells.texts).ffill().fillna(-1)
@@ -45,7 +45,7 @@ def carry_source_down(source: Draft) -> np.ndarray:
     named = source.cells.filled
     if len(named) < 4 or not named[0] or named.mean() > 0.5 or source.cells.distinct < 0.8 * named.sum():
         return np.zeros(len(named), dtype=bool)
-    source.cells = source.cells[np.maximum.accumulate(np.where(named, np.arange(len(named)), 0))]
+    source.cells = source.cells[last_where(named)]
     return ~named
 
 

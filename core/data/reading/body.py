@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.reading.cells import Cells, Kind, spelling
+from mixwright.core.data.reading.cells import Cells, Kind, last_where, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header, weight, which_header
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.vocabulary import CELL_WORDS, listed
@@ -112,8 +112,7 @@ def _labelled_totals(columns: list[Cells], kinds: np.ndarray, is_data: np.ndarra
     # "Max" may be a name, unless it stands at the foot or right under a total.
     is_other = is_data & ~totals & ~statistics
     at_foot = np.logical_and.accumulate(~is_other[::-1])[::-1]
-    last_total, last_other = (np.maximum.accumulate(np.arange(1, len(kinds) + 1) * rows) for rows in (totals, is_other))
-    is_name = statistics & ~at_foot & (last_total <= last_other)
+    is_name = statistics & ~at_foot & (last_where(totals) <= last_where(is_other))
     return totals if is_name.any() else totals | statistics
 
 

@@ -112,6 +112,11 @@ class Cells:
         return len(pd.unique(self.raw[self.filled]))
 
 
+def last_where(flags: np.ndarray) -> np.ndarray:
+    """For each row, the nearest flagged one at or above it; -1 where there is none."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))
+
+
 def spelling(value: Any) -> str:
     """A cell as one line of text: 7.0 is "7"."""
     if isinstance(value, str):

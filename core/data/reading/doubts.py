@@ -51,7 +51,7 @@ def _of_input(reading: Reading, column: Column, columns: Columns) -> Iterator[Do
     if column.categories is not None:
         blank = pd.isna(values)
         unseen = ~blank & ~pd.Series(values).isin(column.categories).to_numpy()
-        text = "{cell}" if draft else ", ".join(set(values[unseen]))
+        text = "{cell}" if draft else ", ".join(pd.unique(values[unseen]))
         yield Doubt(unseen, f"{name} is “{text}”, which the training data does not have.", draft)
         yield Doubt(blank & (not column.has_unknowns), f"{name} is blank in {{place}}.", draft)
         return

@@ -11,7 +11,7 @@ import pandas as pd
 from mixwright.core.data import limits
 from mixwright.core.data.reading import header as headers
 from mixwright.core.data.reading.body import data_rows
-from mixwright.core.data.reading.cells import Cells, Kind, scan, spelling
+from mixwright.core.data.reading.cells import Cells, Kind, last_where, scan, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.vocabulary import unit_named
@@ -171,7 +171,7 @@ def _apply_unit_columns(names: dict[int, str], columns: dict[int, Cells]) -> lis
 
 def _without_dittos(cells: Cells) -> Cells:
     ditto = cells.kind == Kind.DITTO
-    return cells[np.maximum.accumulate(np.where(ditto, 0, np.arange(len(ditto))))] if ditto.any() else cells
+    return cells[last_where(~ditto).clip(0)] if ditto.any() else cells
 
 
 def _distinct(names: dict[int, str]) -> dict[int, str]:

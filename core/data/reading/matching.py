@@ -9,7 +9,7 @@ from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import CHOSEN, Draft, first_drafts, having
 from mixwright.core.data.reading.layout import Layout
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.reading.replicates import tests_of
+from mixwright.core.data.reading.replicates import strengths_of, tests_of
 from mixwright.core.data.reading.rivals import settle_roles
 from mixwright.core.data.reading.strengths import choose_strengths
 from mixwright.core.data.reading.understanding import table_name
@@ -122,9 +122,8 @@ def _match_strengths(drafts: list[Draft], target: Column, layout: Layout, option
         options = replace(options, target=namesake.header)
     choose_strengths(drafts, options, required=to_learn)
     adopt_strength_units(drafts, target, layout.captions, options, to_learn)
-    for test in tests_of(drafts).values():
-        for draft in test:
-            draft.name = target.name
+    for draft in strengths_of(drafts):
+        draft.name = target.name
 
 
 def _add_new_materials(drafts: list[Draft]) -> None:

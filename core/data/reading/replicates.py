@@ -8,7 +8,7 @@ import numpy as np
 from mixwright.core.data import units
 from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.dates import USUAL_AGES
-from mixwright.core.data.reading.fields import Draft
+from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.roles import Role
 
 Test = tuple[float | None, str]  # age and specimen
@@ -16,12 +16,15 @@ SPECIMEN_SIZES = (100, 150, 200, 300)
 SEVERAL = "Several columns could be the measured strength."
 
 
+def strengths_of(drafts: list[Draft]) -> list[Draft]:
+    """The strength columns, with the replicates that can stand in for their mean."""
+    return [draft for draft in drafts if draft.role is Role.STRENGTH or (draft.role is Role.REPLICATE and draft.name)]
+
+
 def tests_of(drafts: list[Draft]) -> dict[Test, list[Draft]]:
-    """The strength columns, with the replicates that can stand in for their mean, by age and specimen."""
     tests = defaultdict(list)
-    for draft in drafts:
-        if draft.role is Role.STRENGTH or (draft.role is Role.REPLICATE and draft.name):
-            tests[draft.age, draft.specimen].append(draft)
+    for draft in strengths_of(drafts):
+        tests[draft.age, draft.specimen].append(draft)
     return dict(tests)
 
 
@@ -38,7 +41,7 @@ def is_single(draft: Draft) -> bool:
 
 def read_tests(drafts: list[Draft]) -> None:
     """The 28 of "fc28" is an age, but the 1, 2 and 3 of "Cube 1" and its neighbours count specimens."""
-    strengths = [draft for draft in drafts if draft.role is Role.STRENGTH]
+    strengths = having(drafts, Role.STRENGTH)
     numbers = {d: d.meaning.numbers[0] for d in strengths if d.meaning.age is None and d.meaning.numbers}
     distinct = set(numbers.values())
     are_ages = distinct != set(range(1, len(distinct) + 1)) and any(n >= 7 and n in USUAL_AGES for n in distinct)
@@ -57,7 +60,7 @@ def read_tests(drafts: list[Draft]) -> None:
 
 
 def settle_tests(drafts: list[Draft], may_ask: bool) -> None:
-    strengths = [draft for draft in drafts if draft.role is Role.STRENGTH]
+    strengths = having(drafts, Role.STRENGTH)
     named = {draft.specimen for draft in strengths} - {""}
     if len(named) == 1:
         for draft in strengths:

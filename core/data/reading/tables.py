@@ -72,6 +72,6 @@ def without_inapplicable(columns: Columns, schema: Schema) -> Columns:
     for column in schema.inputs:
         if column.describes in columns:
             columns[column.name] = np.where(columns[column.describes] == 0, np.nan, columns[column.name])
-        if column.role is Role.PARTICLE_SIZE and column.categories is None:
+        if column.role is Role.PARTICLE_SIZE:
             columns[column.name] = np.where(columns[column.name] == 0, np.nan, columns[column.name])
     return columns

@@ -8,7 +8,7 @@ from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
 from mixwright.core.data.reading.layout import Layout
-from mixwright.core.data.reading.replicates import is_replicate, tests_of
+from mixwright.core.data.reading.replicates import is_replicate, strengths_of
 from mixwright.core.data.reading.rivals import settle_roles
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED
 from mixwright.core.data.reading.strengths import choose_strengths
@@ -45,16 +45,16 @@ def understand(layout: Layout, options: Options) -> tuple[list[Draft], list[str]
     drop_unfit_units(drafts, options)
     notes = guess_units(drafts, layout.captions, options)
     for draft in drafts:
-        draft.is_text = holds_text(draft)
+        draft.is_text = _holds_text(draft)
         draft.is_input = _is_input(draft) if listed is None else draft in listed and _may_be_input(draft)
         if not draft.is_input and not draft.reason and draft.role is not Role.STRENGTH:
             draft.reason = WHY_NO_INPUT.get(draft.role, "Left out by you.")
-    name_columns(drafts)
+    _name_columns(drafts)
     return drafts, notes
 
 
-def holds_text(draft: Draft) -> bool:
-    if draft.role in (*LABELS, Role.CATEGORY, Role.REFERENCE) and not (draft.role is Role.REFERENCE and draft.is_input):
+def _holds_text(draft: Draft) -> bool:
+    if draft.role in (*LABELS, Role.CATEGORY, Role.REFERENCE):
         return True
     if draft.role is Role.SPECIMEN and draft.cells.counts[Kind.TEXT]:  # 150 beside 100x200
         return True
@@ -132,8 +132,8 @@ def _follows(strength: np.ndarray, numbers: np.ndarray) -> bool:
         return bool(abs(pd.Series(strength).corr(pd.Series(numbers), min_periods=20)) > 0.95)
 
 
-def name_columns(drafts: list[Draft]) -> None:
-    strengths = [draft for test in tests_of(drafts).values() for draft in test]
+def _name_columns(drafts: list[Draft]) -> None:
+    strengths = strengths_of(drafts)
     wholes = having(strengths, Role.STRENGTH)
     target = table_name(wholes[0]) if len(wholes) == 1 else STRENGTH
     taken = {target}

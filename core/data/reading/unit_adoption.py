@@ -5,7 +5,7 @@ import numpy as np
 from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Draft, having
-from mixwright.core.data.reading.replicates import tests_of
+from mixwright.core.data.reading.replicates import strengths_of
 from mixwright.core.data.reading.unit_guesses import (
     LB_YD3,
     PER_VOLUME,
@@ -76,7 +76,7 @@ def _weighed_unit(bulk: list[Draft], size: float) -> str:
 
 def adopt_strength_units(drafts: list[Draft], target: Column, captions: str, options: Options, to_learn: bool) -> None:
     """A file to predict is never refused for its strengths, which it need not have."""
-    strengths = [draft for test in tests_of(drafts).values() for draft in test]
+    strengths = strengths_of(drafts)
     for draft in strengths:
         draft.table_unit = MPA
         if _is_spelt_alike(draft, target.name, target.header):

@@ -8,7 +8,7 @@ from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.fields import Draft, having, which_unit
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.reading.replicates import tests_of
+from mixwright.core.data.reading.replicates import strengths_of
 from mixwright.core.data.roles import ADDITIONS, ADMIXTURES, AGGREGATES, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.sheet import quoted
 from mixwright.core.data.units import DAYS, FRACTION, KG_M3, KG_PER_BATCH, MPA, PARTS, PERCENT
@@ -40,7 +40,7 @@ def guess_units(drafts: list[Draft], captions: str, options: Options) -> list[st
     """Sets every draft's unit and table unit, and returns notes on the guesses."""
     unstated = [draft for draft in drafts if not draft.unit and draft.positives.size]
     _find_percentages(drafts)
-    guess_masses(drafts, captions, options)
+    _guess_masses(drafts, captions, options)
     guess_strengths(drafts, captions, options)
     for draft in drafts:
         if draft.role is Role.AGE and not draft.unit:
@@ -100,7 +100,7 @@ def _find_percentages(drafts: list[Draft]) -> None:
             draft.reread(meaning(f"{draft.header} (%)"), "Its values are shares, not masses.")
 
 
-def guess_masses(drafts: list[Draft], captions: str, options: Options) -> None:
+def _guess_masses(drafts: list[Draft], captions: str, options: Options) -> None:
     masses = [draft for draft in drafts if draft.is_mass]
     bulk = [draft for draft in masses if draft.role not in ADMIXTURES and draft.positives.size]
     firm = Counter(
@@ -150,7 +150,7 @@ def _captioned(captions: str, like: str) -> str:
 
 
 def guess_strengths(drafts: list[Draft], captions: str, options: Options) -> None:
-    strengths = [draft for test in tests_of(drafts).values() for draft in test]
+    strengths = strengths_of(drafts)
     stated = [draft for draft in strengths if draft.unit and draft.positives.size]
     unstated = [draft for draft in strengths if not draft.unit]
     if unstated:

@@ -106,7 +106,6 @@ def test_units_are_converted(read, plain, is_plain, mass, age, strength, factors
     own = np.array(plain[1:]) * ([factors[0]] * 5 + list(factors[1:]))
     dataset = read([header, *own.tolist()])
     is_plain(dataset)
-    np.testing.assert_allclose(dataset.in_file_units(), own)
     assert dataset.inputs[0] == ("Cement (kg/m³)" if factors[0] != 1 else header[0])
 
 

@@ -251,6 +251,14 @@ def test_a_missing_file_and_a_folder(tmp_path):
             read_dataset(path)
 
 
+def test_an_ods_over_the_limit_is_refused_before_it_is_parsed(write, plain, is_plain, monkeypatch):
+    monkeypatch.setattr("mixwright.core.data.limits.MOST_RESULTS", 8)
+    is_plain(read_dataset(write({"Results": plain, "Notes": [["Tests", 8]]}, "ods")))
+    monkeypatch.setattr("mixwright.core.data.formats.ods.iterparse", None)
+    with pytest.raises(InputError, match="more than 8 results"):
+        read_dataset(write([*plain, plain[1]], "ods"))
+
+
 def test_limits(write, tmp_path):
     with pytest.raises(InputError, match="200,000 results"):
         read_dataset(write("Cement,Strength\n" + "350,35\n" * 200_001))

@@ -38,7 +38,7 @@ def test_the_table_of_a_converted_file_is_not_converted_again(read, write):
     content = "Cement,Water,Sand,Gravel,Age (h),RCA (%),Strength\n590,295,1280,1820,672,0.5,5100\n"
     content += "650,300,1250,1800,168,1,4100\n"
     dataset = read(content)
-    for source in (dataset.table, write(content), dataset.in_file_units()):
+    for source in (dataset.table, write(content)):
         pd.testing.assert_frame_equal(read_rows(source, dataset.schema).table, dataset.table)
 
 
