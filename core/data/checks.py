@@ -19,6 +19,7 @@ from mixwright.core.data.units import KG_M3
 
 LIKELY_WATER_BINDER = (0.12, 1.3)
 LIKELY_MASS = (1600, 2900)  # kg/m³
+LIGHTEST = 300  # kg/m³, of foamed concrete
 SHARP_FALL = 0.8  # of the earlier strength
 WIDEST_REPLICATES = 2  # highest over lowest
 NEVER_SMALL = (Role.STRENGTH, Role.WATER, Role.WATER_CEMENT, Role.WATER_BINDER, Role.BINDER, Role.CEMENT)
@@ -89,7 +90,7 @@ class Checker:
             return []
         mass = np.asarray(total(*main, recipe.mass(Role.OTHER_MATERIAL, *ADMIXTURES)))
         # Where most mixes are light, the concrete is lightweight or the file leaves a material out.
-        lowest = min(LIKELY_MASS[0], 0.7 * np.median(np.nan_to_num(mass, nan=2400)))
+        lowest = np.clip(0.7 * np.median(np.nan_to_num(mass, nan=2400)), LIGHTEST, LIKELY_MASS[0])
         return self._recipes(
             "mass",
             (mass < lowest) | (mass > LIKELY_MASS[1]),

@@ -17,7 +17,7 @@ from mixwright.core.data.reading.pipeline import read_sheet
 from mixwright.core.data.roles import Role
 from mixwright.core.data.rows import Rows
 from mixwright.core.data.schema import Schema
-from mixwright.core.data.sheet import Cell, cell_at
+from mixwright.core.data.sheet import Cell
 from mixwright.core.data.source import Readable
 from mixwright.core.errors import InputError
 from mixwright.core.plain import Array, Frame
@@ -126,11 +126,11 @@ class Dataset:
 
     def corrected(self, cell: Cell | str, text: str) -> "Dataset":
         """With other text in a cell, such as "F12". The file is never changed."""
-        place = Cell(*cell_at(cell)) if isinstance(cell, str) else cell
+        place = Cell(*self.parts[0].sheet.cell_at(cell)) if isinstance(cell, str) else cell
         part = self.parts[place.part]
         height, width = part.sheet.cells.shape
         if place.column is None or not (0 <= place.row < height and 0 <= place.column < width):
-            raise InputError(f"{part.title} has no cell {place}.")
+            raise InputError(f"{part.title} has no cell {part.sheet.address(place.row, place.column)}.")
         parts = self._parts_with(place.part, replace(part, corrections=part.corrections | {str(place): str(text)}))
         return self._with(parts, self.exclusions, [other for other in self.confirmations if other != place])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from mixwright.core.data.origins import Origins
-from mixwright.core.data.sheet import Cell
+from mixwright.core.data.sheet import Cell, capital
 
 MOST_PER_KIND = 100  # the rest are listed as one
 MOST_CELLS = 1000
@@ -41,7 +41,9 @@ def per_row(
     """A check for each of the first table rows, and one for all the rest."""
     holds, rest = kind == "impossible", rows[MOST_PER_KIND:]
     cells = {locate(row): row for row in rows[:MOST_PER_KIND]}
-    checks = [Check(kind, f"R{origins.address(cell)[1:]}: {text(row)}", (cell,), holds) for cell, row in cells.items()]
+    checks = [
+        Check(kind, f"{capital(origins.address(cell))}: {text(row)}", (cell,), holds) for cell, row in cells.items()
+    ]
     if len(rest):
         others = tuple(map(locate, rest[:MOST_CELLS]))
         checks.append(Check(kind, f"{TITLES[kind]}: also {origins.places(rest)}.", others, holds))

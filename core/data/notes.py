@@ -17,9 +17,10 @@ from mixwright.core.data.sifting import BY_USER
 
 def of_files(readings: list[Reading], origins: Origins, schema: Schema) -> Iterator[str]:
     for number, (part, reading) in enumerate(zip(origins.parts, readings, strict=True)):
+        sheet, corrected = part.sheet, {cell_at(address): text for address, text in part.corrections.items()}
         corrections = [
-            f"You corrected {address} from “{spelling(part.sheet.cells[cell_at(address)])}” to “{text}”."
-            for address, text in part.corrections.items()
+            f"You corrected {sheet.address(*place)} from “{spelling(sheet.cells[place])}” to “{text}”."
+            for place, text in corrected.items()
         ]
         lacking = [
             f"It has no “{column.name}”: read as none."

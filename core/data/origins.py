@@ -14,7 +14,7 @@ from mixwright.core.data.reading.fields import Field
 from mixwright.core.data.reading.pipeline import Reading
 from mixwright.core.data.reading.replicates import tests_of
 from mixwright.core.data.roles import RECIPE, Role
-from mixwright.core.data.sheet import Cell, letter, places
+from mixwright.core.data.sheet import Cell
 
 STRENGTHS = (Role.STRENGTH, Role.REPLICATE)
 
@@ -101,11 +101,12 @@ class Origins:
         ]
 
     def _address(self, part: int, row: int, column: int | None) -> str:
-        return f"row {row + 1}{'' if column is None else f', column {letter(column)}'}{self.of(part)}"
+        sheet = self.parts[part].sheet
+        return f"{sheet.row_name(row)}{'' if column is None else f', {sheet.column_name(column)}'}{self.of(part)}"
 
     def places(self, rows: ArrayLike) -> str:
-        chosen = self._places[np.asarray(rows)]
-        return "; ".join(places(chosen[chosen[:, 0] == part, 1]) + self.of(part) for part in np.unique(chosen[:, 0]))
+        parts, rows = self._places[np.asarray(rows), :2].T
+        return "; ".join(self.parts[at].sheet.places(rows[parts == at]) + self.of(at) for at in np.unique(parts))
 
     def of(self, part: int) -> str:
         return f" of {self.parts[part].title}" if part else ""

@@ -25,7 +25,7 @@ class Part:
     sheet_names: tuple[str, ...]
     sheet: Sheet
     options: Options
-    corrections: dict[str, str] = field(default_factory=dict)  # by address, such as "F12"
+    corrections: dict[str, str] = field(default_factory=dict)  # by str(Cell), such as "F12"
 
     # How it was read
     header_row: int = 1

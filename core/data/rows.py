@@ -18,7 +18,7 @@ from mixwright.core.data.reading.tables import as_frame, with_known_categories, 
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.roles import DATES, LABELS, ROLE_TITLES, Role
 from mixwright.core.data.schema import Schema
-from mixwright.core.data.sheet import Sheet, letter, quoted
+from mixwright.core.data.sheet import Sheet, capital, quoted
 from mixwright.core.data.source import Readable, Source, naming, open_source, pasted
 from mixwright.core.errors import InputError
 from mixwright.core.plain import Array, Frame
@@ -51,7 +51,11 @@ def read_pasted(text: str, schema: Schema, **options: Any) -> Rows:
 
 
 def _read(source: Source, schema: Schema, options: Options) -> Rows:
-    _, reading = read_best_sheet(source, options.sheet, partial(_read_whole, schema, options, source.frame is not None))
+    if source.frame is None:
+        _, reading = read_best_sheet(source, options.sheet, partial(_read_whole, schema, options))
+    else:
+        with naming(source.name):
+            reading = _read_whole(schema, options, source.sheet(""), is_frame=True)
     rows = rows_of(reading, schema, source.name, source.path, source.frame)
     if len(rows.usable) and not rows.usable.any():
         with naming(source.name):
@@ -59,7 +63,7 @@ def _read(source: Source, schema: Schema, options: Options) -> Rows:
     return rows
 
 
-def _read_whole(schema: Schema, options: Options, is_frame: bool, sheet: Sheet) -> Reading:
+def _read_whole(schema: Schema, options: Options, sheet: Sheet, is_frame: bool = False) -> Reading:
     reading = read_sheet(sheet, options, schema, to_learn=False, is_frame=is_frame)
     if missing := [column for column in schema.inputs if reading.column(column) is None]:
         raise missing_error(missing, reading.drafts)
@@ -102,7 +106,7 @@ def _own_cells(reading: Reading) -> pd.DataFrame:
                 plain &= own.texts == np.strings.mod("%.15g", own.number)
             cells[plain, draft.position] = own.number[plain]
     shown = [at for at in range(cells.shape[1]) if at in layout.headers or pd.notna(cells[:, at]).any()]
-    names = [layout.headers.get(at, f"Column {letter(at)}") for at in shown]
+    names = [layout.headers.get(at, capital(layout.sheet.column_name(at))) for at in shown]
     own_cells = pd.DataFrame(cells[:, shown], columns=names, dtype=object)
     numbers = {
         name

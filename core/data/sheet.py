@@ -23,11 +23,41 @@ class Sheet:
     merges: tuple[Merge, ...] = ()
     separator: str = ""  # of delimited text
     notes: tuple[str, ...] = ()
+    is_turned: bool = False  # its rows are the file's columns. The methods below name places as the file has them
+
+    def row_name(self, row: int) -> str:
+        return f"column {letter(row)}" if self.is_turned else f"row {row + 1}"
+
+    def column_name(self, column: int) -> str:
+        return f"row {column + 1}" if self.is_turned else f"column {letter(column)}"
+
+    def address(self, row: int, column: int | None = None) -> str:
+        if column is None:
+            return self.row_name(row)
+        return f"{letter(row)}{column + 1}" if self.is_turned else f"{letter(column)}{row + 1}"
+
+    def cell_at(self, address: str) -> tuple[int, int]:
+        row, column = cell_at(address)
+        return (column, row) if self.is_turned else (row, column)
+
+    def places(self, rows: ArrayLike, column: int | None = None) -> str:
+        """Rows from 0 as "rows 2–5, 9", or as "C2:C5, C9" within a column."""
+        numbers = np.unique(np.asarray(rows))
+        breaks = np.flatnonzero(np.diff(numbers) > 1)
+        firsts, lasts = numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]]
+        spans = [
+            ("–" if column is None else ":").join(self.address(row, column).split()[-1] for row in sorted({*ends}))
+            for ends in zip(firsts[:MOST_SPANS_LISTED], lasts, strict=False)
+        ]
+        unlisted = int((lasts - firsts + 1)[MOST_SPANS_LISTED:].sum())
+        listed = ", ".join(spans) + (f" and {unlisted:,} more" if unlisted else "")
+        kind = ("column" if self.is_turned else "row") + "s" * (len(numbers) > 1)
+        return f"{kind} {listed}" if column is None else listed
 
 
 @dataclass(frozen=True)
 class Cell:
-    """A place in a sheet, from 0. With no column, the whole row."""
+    """A place in a sheet's `cells`, from 0. With no column, the whole row."""
 
     row: int
     column: int | None = None
@@ -52,19 +82,9 @@ def cell_at(address: str) -> tuple[int, int]:
     return int(address[len(letters) :]) - 1, column_number(letters.upper())
 
 
-def places(rows: ArrayLike, column: int | None = None) -> str:
-    """Rows from 0 as "rows 2–5, 9", or as "C2:C5, C9" within a column."""
-    numbers = np.unique(np.asarray(rows)) + 1
-    breaks = np.flatnonzero(np.diff(numbers) > 1)
-    firsts, lasts = numbers[np.r_[0, breaks + 1]], numbers[np.r_[breaks, -1]]
-    prefix, to = ("", "–") if column is None else (letter(column), ":")
-    spans = [
-        f"{prefix}{first}" if first == last else f"{prefix}{first}{to}{prefix}{last}"
-        for first, last in zip(firsts[:MOST_SPANS_LISTED], lasts, strict=False)
-    ]
-    unlisted = int((lasts - firsts + 1)[MOST_SPANS_LISTED:].sum())
-    listed = ", ".join(spans) + (f" and {unlisted:,} more" if unlisted else "")
-    return listed if column is not None else f"{'row' if len(numbers) == 1 else 'rows'} {listed}"
+def capital(text: str) -> str:
+    """Unlike str.capitalize, it leaves the rest alone."""
+    return text[:1].upper() + text[1:]
 
 
 def quoted(texts: Iterable[object], most: int = 12) -> str:

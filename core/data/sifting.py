@@ -12,7 +12,7 @@ from mixwright.core.data.reading.tables import Columns
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.roles import MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Schema
-from mixwright.core.data.sheet import Cell, places, quoted
+from mixwright.core.data.sheet import Cell, quoted
 
 BY_USER = "excluded by you"
 NO_RECIPE = "no recipe"
@@ -64,7 +64,7 @@ def _unreadable(readings: list[Reading], origins: Origins) -> list[Check]:
             if unreadable.any() and (draft.is_input or draft.role in (Role.STRENGTH, Role.REPLICATE)):
                 rows = reading.layout.rows[unreadable]
                 texts = quoted(dict.fromkeys(map(spelling, draft.cells.raw[unreadable][:50])), 3)
-                where = places(rows, draft.position) + origins.of(part)
+                where = reading.layout.sheet.places(rows, draft.position) + origins.of(part)
                 cells = tuple(Cell(row, draft.position, part) for row in rows[:MOST_CELLS].tolist())
                 checks.append(
                     Check("unreadable", f"“{draft.header}” is unknown in {where}, which says {texts}.", cells)

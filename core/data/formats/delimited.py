@@ -20,7 +20,7 @@ from mixwright.core.errors import InputError
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 ENCODINGS = (*UNICODE, "cp1252", "cp1254", "mac-roman", "gb18030", "big5")
 SEPARATORS = ("\t", ";", ",", "|", " ")
-NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
+NUMBER = re.compile(r"\s*[-+]?\d[\d.,]*\s*(\([\d.,]+\)\s*)?")
 FILLED_LINE = re.compile(rb"\w[^\r\n]*")
 LINE_OF_DATA = re.compile(rb'[,;\t|][\0"]*\d[^\r\n]*')
 SEPARATOR_LINE = re.compile(r'\A"?sep=(.)"?[^\S\n]*(?=\n)', re.IGNORECASE)
@@ -66,7 +66,7 @@ def read(text: str) -> Sheet:
         # In aligned columns, a single space is part of a name.
         lines, cut_at = [re.sub(r"\s{2,}", "\t", line) for line in lines[:height]], "\t"
     cells = _cells(lines[:height], cut_at) if height else np.empty((0, 0), dtype=object)
-    return Sheet("", cells, separator=separator, notes=grid.stray_notes(filled[filled >= height]))
+    return grid.noting_strays(Sheet("", cells, separator=separator), filled[filled >= height])
 
 
 def _cells(lines: list[str], separator: str) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 import datetime as dt
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data import limits
-from mixwright.core.data.sheet import Merge, Sheet, letter, places
+from mixwright.core.data.sheet import Merge, Sheet
 
 
 def percent(fraction: float) -> str:
@@ -37,10 +38,11 @@ def end_of_columns(filled_columns: Iterable[int]) -> int:
     return within[-1] + 1 if within else 0
 
 
-def stray_notes(rows: Sequence[int] | np.ndarray, columns: Iterable[int] = ()) -> tuple[str, ...]:
-    where = [places(rows)] if len(rows) else []
-    where += [f"column {letter(column)}" for column in sorted(columns)]
-    return (f"Stray cells far from the table are ignored: {', '.join(where)}.",) if where else ()
+def noting_strays(sheet: Sheet, rows: Sequence[int] | np.ndarray, columns: Iterable[int] = ()) -> Sheet:
+    where = [*([sheet.places(rows)] if len(rows) else []), *map(sheet.column_name, sorted(columns))]
+    return (
+        replace(sheet, notes=(f"Stray cells far from the table are ignored: {', '.join(where)}.",)) if where else sheet
+    )
 
 
 def sheet_from_rows(name: str, rows: Mapping[int, Mapping[int, Any]], merges: Iterable[Merge]) -> Sheet:
@@ -57,8 +59,8 @@ def sheet_from_rows(name: str, rows: Mapping[int, Mapping[int, Any]], merges: It
         for column, value in rows[row].items():
             if column < width:
                 cells[row, column] = value
-    notes = stray_notes(filled[filled >= height], (column for column in columns if column >= width))
-    return Sheet(name, plain_cells(cells), tuple(merges), notes=notes)
+    sheet = Sheet(name, plain_cells(cells), tuple(merges))
+    return noting_strays(sheet, filled[filled >= height], (column for column in columns if column >= width))
 
 
 def plain_cells(cells: np.ndarray) -> np.ndarray:

@@ -32,6 +32,8 @@ class Workbook:
         match cell.ctype:
             case xlrd.XL_CELL_NUMBER if cell.xf_index in self._percent_styles:
                 return grid.percent(cell.value)
+            case xlrd.XL_CELL_DATE if 0 <= cell.value < 1:
+                return xlrd.xldate_as_datetime(cell.value, self._book.datemode).time()
             case xlrd.XL_CELL_DATE if 0 <= cell.value < 2e6:
                 return xlrd.xldate_as_datetime(cell.value, self._book.datemode)
             case xlrd.XL_CELL_BOOLEAN:

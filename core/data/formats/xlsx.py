@@ -44,7 +44,7 @@ class Workbook:
 
     def sheet(self, name: str) -> Sheet:
         original = self._zip.read(self._paths[name])
-        xml, notes = _without_strays(_without_prefixes(original))
+        xml, stray_rows, stray_columns = _without_strays(_without_prefixes(original))
         xml = _showing_percentages(self._marking_uncomputed(xml), self._percent_styles())
         data = self._data if xml == original else self._with_member(self._paths[name], xml)
         del original, xml
@@ -55,7 +55,7 @@ class Workbook:
         limits.check_shape(sheet.end[0] + 1, sheet.end[1] + 1)
         cells = np.array(sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True), dtype=object)
         merges = tuple((*start, *end) for start, end in sheet.merged_cell_ranges)
-        return Sheet(name, grid.plain_cells(cells), merges, notes=notes)
+        return grid.noting_strays(Sheet(name, grid.plain_cells(cells), merges), stray_rows, stray_columns)
 
     def _marking_uncomputed(self, xml: bytes) -> bytes:
         if b"<f" not in xml:
@@ -98,7 +98,7 @@ def _without_prefixes(xml: bytes) -> bytes:
     return xml.replace(b"<" + prefixed[1], b"<").replace(b"</" + prefixed[1], b"</") if prefixed else xml
 
 
-def _without_strays(xml: bytes) -> tuple[bytes, tuple[str, ...]]:
+def _without_strays(xml: bytes) -> tuple[bytes, np.ndarray, list[int]]:
     filled = np.array(FILLED_ROW.findall(xml), dtype=bytes).astype(int) - 1
     if len(filled) > limits.MOST_ROWS:
         raise limits.too_many_results()
@@ -113,7 +113,7 @@ def _without_strays(xml: bytes) -> tuple[bytes, tuple[str, ...]]:
     limits.check_shape(height, width)
     if beyond := [letters for letters, column in far.items() if column >= width]:
         xml = re.sub(rb'(?s)<c r="(?:%s)\d+"[^>]*(?<!/)>.*?</c>' % b"|".join(beyond), b"", xml)
-    return xml, grid.stray_notes(strays, (far[letters] for letters in beyond))
+    return xml, strays, [far[letters] for letters in beyond]
 
 
 def _showing_percentages(xml: bytes, styles: list[bytes]) -> bytes:

@@ -22,22 +22,33 @@ def carry_recipes_down(drafts: list[Draft], count: int) -> np.ndarray:
     """Fills in a recipe that is written once above its ages. Returns, for each row, the row that holds its recipe."""
     own = np.arange(count)
     recipe = [draft for draft in having(drafts, *RECIPE) if draft.name]
-    conditions = having(drafts, Role.AGE, Role.TEST_DATE, Role.SPECIMEN)
     written = np.any([draft.cells.kind > Kind.EMPTY for draft in recipe], axis=0)
-    if not recipe or not conditions or written.all():
+    if not recipe or written.all():
         return own
     above, has_code = last_where(written), np.zeros(count, dtype=bool)
     for code in having(drafts, Role.MIX_CODE):
         # A row with a code of its own takes the recipe that was last written for that code.
         last = pd.Series(np.where(written, own, np.nan)).groupby(code.cells.texts).ffill().fillna(-1)
         above, has_code = np.where(code.cells.filled, last, above).astype(int), code.cells.filled
-    bare = ~written & (above >= 0) & np.any([draft.cells.filled for draft in conditions], axis=0)
+    signs = [draft.cells.filled for draft in having(drafts, Role.AGE, Role.TEST_DATE, Role.SPECIMEN)]
+    # A strength alone is a further specimen, unless it is as small as a standard deviation.
+    strengths = [draft.cells.number for draft in having(drafts, Role.STRENGTH)]
+    bare = ~written & (above >= 0) & np.any([*signs, *(one > one[above] / 2 for one in strengths)], axis=0)
     if bare.mean() < 0.2:  # among full rows, a lone one without a recipe has lost it
         bare &= has_code
     for draft in having(drafts, *INPUTS_BY_DEFAULT, *LABELS, Role.CAST_DATE, Role.BATCH_VOLUME):
         if draft.role is not Role.AGE:
             draft.cells = draft.cells[np.where(bare & (draft.cells.kind == Kind.EMPTY), above, own)]
     return np.where(bare, above, own)
+
+
+def carry_age_down(age: Draft, recipe_rows: np.ndarray) -> np.ndarray:
+    """Fills in an age that is written once for a recipe's set of specimens. Returns the rows that are filled in."""
+    own, above = np.arange(len(recipe_rows)), last_where(age.cells.kind > Kind.EMPTY)
+    blank = (above != own) & (above >= 0) & (recipe_rows != own) & (recipe_rows[above] == recipe_rows)
+    blank &= blank.sum() > 0.3 * len(blank)  # a lone blank is an age that is lost
+    age.cells = age.cells[np.where(blank, above, own)] if blank.any() else age.cells
+    return blank
 
 
 def carry_source_down(source: Draft) -> np.ndarray:

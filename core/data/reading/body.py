@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
+from mixwright.core.data.mixes import number_rows
 from mixwright.core.data.reading.cells import Cells, Kind, last_where, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header, weight, which_header
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.vocabulary import CELL_WORDS, listed
-from mixwright.core.data.roles import Role
-from mixwright.core.data.sheet import Sheet, places, quoted
+from mixwright.core.data.roles import INPUTS_BY_DEFAULT, Role
+from mixwright.core.data.sheet import Sheet, quoted
 from mixwright.core.errors import InputError
 
 TOTALS, STATISTICS = (frozenset(listed(CELL_WORDS[name])) for name in ("total", "statistic"))
@@ -29,7 +30,7 @@ def data_rows(
 
     def skip(skipped: np.ndarray, what: str) -> None:
         if (skipped := skipped & is_open).any():
-            notes.append(f"Not read, as {what}: {places(rows[skipped])}.")
+            notes.append(f"Not read, as {what}: {sheet.places(rows[skipped])}.")
             is_open[skipped] = False
 
     repeats = _repeats(sheet, header, columns)
@@ -44,7 +45,7 @@ def data_rows(
     skip(repeats, "a repeated header")
     skip(totals, "totals")
     skip(_other_tests(header, columns, len(rows)), "results of other tests than compression")
-    _refuse_age_headings(header, columns, np.count_nonzero(kinds, axis=1) == 1)
+    _refuse_headings(header, columns, np.count_nonzero(kinds, axis=1) == 1, is_open & has_numbers)
     skip(~has_numbers, "text without numbers")
     if is_open.sum() > 3 and _last_sums_up([cells.number[is_open] for cells in columns.values()]):
         skip(rows == rows[is_open][-1], "the sum or mean of the rows above")
@@ -75,13 +76,22 @@ def _other_tests(header: Header, columns: dict[int, Cells], count: int) -> np.nd
     return others
 
 
-def _refuse_age_headings(header: Header, columns: dict[int, Cells], is_alone: np.ndarray) -> None:
-    """Results under lines such as "7 days" and "28 days" would otherwise pass for one age."""
-    if any(said.role in (Role.AGE, Role.TEST_DATE) or said.has("aged") for said in map(meaning, header.names)):
-        return
-    lines = [cell for cells in columns.values() for cell in cells.raw[is_alone & cells.filled][:100]]
-    if len(ages := {said.age: line for line in lines if (said := meaning(spelling(line))).age}) > 1:
+def _refuse_headings(header: Header, columns: dict[int, Cells], is_alone: np.ndarray, is_data: np.ndarray) -> None:
+    """Results under lines such as "7 days" and "28 days", or "Water curing" and "Air curing", would pass for alike."""
+    lines = {row: spelling(c.raw[row]) for c in columns.values() for row in np.flatnonzero(is_alone & c.filled)[:100]}
+    headed = [meaning(name) for name in header.names]
+    has_ages = any(said.role in (Role.AGE, Role.TEST_DATE) or said.has("aged") for said in headed)
+    if not has_ages and len(ages := {meaning(line).age: line for line in lines.values() if meaning(line).age}) > 1:
         raise InputError(f"Its ages stand in lines of their own: {quoted(ages.values())}. Add a column “Age”.")
+    kinds = {row: line for row, line in lines.items() if meaning(line).has("material", "curing", "shape")}
+    inputs = [cells.raw[is_data] for at, cells in columns.items() if headed[at].role in INPUTS_BY_DEFAULT]
+    if len(set(kinds.values())) > 1 and inputs:
+        section = pd.Series(kinds).reindex(range(len(is_data))).ffill()[is_data]
+        if (section.groupby(number_rows(np.column_stack(inputs))).transform("nunique") > 1).mean() > 0.5:
+            raise InputError(
+                f"Only lines of text tell its mixes apart: {quoted(dict.fromkeys(kinds.values()))}. "
+                "Add a column that says this in each row."
+            )
 
 
 def _next_table(sheet: Sheet, header: Header, rows: np.ndarray) -> int | None:

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -73,6 +73,11 @@ class Cells:
     def __getitem__(self, rows: Any) -> "Cells":
         return Cells(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def holding(self, numbers: np.ndarray) -> "Cells":
+        """With numbers that are worked out from these cells. A filled cell that gives none is an error."""
+        kind = np.where(np.isnan(numbers), np.minimum(self.kind, Kind.ERROR), Kind.NUMBER).astype(np.int8)
+        return replace(self, kind=kind, number=numbers, unit=np.full(len(kind), "", dtype=object))
+
     @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.kind, minlength=len(Kind))
@@ -88,6 +93,15 @@ class Cells:
     @property
     def is_numeric(self) -> bool:
         return bool(self.counts[Kind.NUMBER] >= self.counts[Kind.TEXT] + self.counts[Kind.DATE])
+
+    @cached_property
+    def positives(self) -> np.ndarray:
+        return self.number[self.number > 0]
+
+    @cached_property
+    def typical(self) -> float:
+        """The median of its numbers above 0, or 0."""
+        return float(np.median(self.positives)) if self.positives.size else 0.0
 
     @cached_property
     def usual_unit(self) -> str:

@@ -10,7 +10,6 @@ from mixwright.core.data.reading.cells import Cells, Mark
 from mixwright.core.data.reading.layout import Layout
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.roles import AGGREGATES, INPUTS_BY_DEFAULT, PROPORTIONS, Role
-from mixwright.core.data.sheet import Cell, places
 
 DECIMALS = {".": Mark.POINT, ",": Mark.COMMA}
 NUMERIC_ROLES = (None, Role.STRENGTH, Role.REPLICATE, Role.OTHER_RESULT, *INPUTS_BY_DEFAULT)
@@ -39,7 +38,7 @@ def with_thousands(layout: Layout, decimal: str | None) -> Layout:
                 )
             if thousands or mark is Mark.COMMA:
                 first = int(np.argmax(twofold))
-                where = places(layout.rows[twofold], position)
+                where = layout.sheet.places(layout.rows[twofold], position)
                 notes.append(f"“{cells.raw[first]}” is read as {cells.number[first]:g}, and likewise in {where}.")
     return replace(layout, columns=columns, notes=tuple(notes))
 
@@ -58,9 +57,9 @@ def _is_thousands(layout: Layout, position: int, twofold: np.ndarray, mark: Mark
     if mark is Mark.POINT or layout.sheet.separator == ",":
         return mark is Mark.COMMA
     first = int(np.argmax(twofold))
-    number = cells.number[first]
+    number, where = cells.number[first], layout.sheet.address(layout.rows[first], position)
     raise Unclear(
-        f"Is “{cells.raw[first]}” in {Cell(layout.rows[first], position)} {number:g} or {number * 1000:.0f}?",
+        f"Is “{cells.raw[first]}” in {where} {number:g} or {number * 1000:.0f}?",
         "decimal",
         [Choice(f"“,” for {number:g}", {"decimal": ","}), Choice(f"“.” for {number * 1000:.0f}", {"decimal": "."})],
     )
@@ -68,8 +67,8 @@ def _is_thousands(layout: Layout, position: int, twofold: np.ndarray, mark: Mark
 
 def _expected_size(others: Cells, header: str) -> float:
     """From the column's other numbers, or else from its header; 0 where neither tells."""
-    if (sizes := others.number[others.number > 0]).size:
-        return float(np.median(sizes))
+    if others.typical:
+        return others.typical
     said = meaning(header)
     if said.role in AGGREGATES and said.unit in ("", units.KG_M3, "lb/yd³"):
         return 1000

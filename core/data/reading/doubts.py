@@ -16,7 +16,6 @@ from mixwright.core.data.reading.tables import Columns
 from mixwright.core.data.reading.unit_guesses import HIGHEST_STRENGTH
 from mixwright.core.data.roles import ADDITIONS, MATERIALS, PROPORTIONS, SHARES, Role
 from mixwright.core.data.schema import Column, Schema
-from mixwright.core.data.sheet import Cell
 
 ESSENTIAL = (*FAMILIES, Role.BINDER, Role.WATER_CEMENT, Role.WATER_BINDER)
 
@@ -33,13 +32,13 @@ def doubts(reading: Reading, schema: Schema, columns: Columns) -> tuple[tuple[st
     """A warning per result, and whether it may be predicted at all."""
     found = [doubt for column in schema.inputs for doubt in _of_input(reading, column, columns)]
     found += [*_of_other_materials(reading, schema), *_of_the_test(reading, schema)]
-    index, rows = reading.results.index, reading.rows
+    index, rows, address = reading.results.index, reading.rows, reading.layout.sheet.address
     warnings, usable = [""] * len(index), np.ones(len(index), dtype=bool)
     for doubt in sorted(found, key=lambda doubt: not doubt.is_fatal):
         usable &= ~(doubt.concerned & doubt.is_fatal)
         draft, opening = doubt.draft, "No prediction." if doubt.is_fatal else ""
         for at in np.flatnonzero(doubt.concerned).tolist():
-            text = doubt.text.replace("{place}", str(Cell(int(rows[at]), draft.position if draft else None)), 1)
+            text = doubt.text.replace("{place}", address(rows[at], draft.position if draft else None), 1)
             text = text.replace("{cell}", spelling(draft.cells.raw[index[at]]), 1) if draft else text
             warnings[at] = f"{warnings[at] or opening} {text}".lstrip()
     return tuple(warnings), usable

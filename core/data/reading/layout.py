@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,10 @@ from mixwright.core.data.reading.body import data_rows
 from mixwright.core.data.reading.cells import Cells, Kind, last_where, scan, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header
 from mixwright.core.data.reading.meaning import meaning
+from mixwright.core.data.reading.turning import without_headings
 from mixwright.core.data.reading.vocabulary import unit_named
-from mixwright.core.data.roles import MATERIALS, Role
-from mixwright.core.data.sheet import Sheet, letter, places
+from mixwright.core.data.roles import MATERIALS
+from mixwright.core.data.sheet import Sheet, capital, quoted
 from mixwright.core.errors import InputError
 
 
@@ -34,14 +35,14 @@ class Layout:
 
 def frame_layout(sheet: Sheet) -> Layout:
     """A DataFrame to predict: its first row is the header, and every other row counts."""
-    names = _distinct({position: spelling(name) for position, name in enumerate(sheet.cells[0])})
+    names = _distinct(sheet, {position: spelling(name) for position, name in enumerate(sheet.cells[0])})
     columns = {position: scan(sheet.cells[1:, position]) for position in names}
     notes = _apply_unit_columns(names, columns)
     return Layout(sheet, 0, (0,), names, columns, np.arange(1, len(sheet.cells)), "", tuple(notes))
 
 
 def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
-    sheet = _unmerged(sheet)
+    sheet, headings = without_headings(_unmerged(sheet)) if sheet.is_turned else (_unmerged(sheet), {})
     columns = [scan(column) for column in sheet.cells.T]
     kinds = np.column_stack([column.kind for column in columns]) if columns else np.zeros((0, 0))
     filled = np.flatnonzero((kinds > Kind.EMPTY).any(axis=1))
@@ -49,39 +50,45 @@ def find_layout(sheet: Sheet, header_row: int | None) -> Layout:
         raise InputError("It is empty.")
     candidates = headers.candidates(sheet, filled, (kinds == Kind.NUMBER).sum(axis=1))
     header = headers.read_header(sheet, _chosen_header(sheet, candidates, filled, header_row))
-    if sheet.separator:
+    if sheet.separator and not sheet.is_turned:
         header = _aligned(header, columns)
 
     below = filled[filled > header.bottom]
-    kept, notes = _table_columns(header, kinds[below] > Kind.EMPTY, below)
+    kept, notes = _table_columns(sheet, header, kinds[below] > Kind.EMPTY, below)
     body = {position: columns[position][below] for position in kept}
     rows, row_notes = data_rows(sheet, header, body, below, may_ask=header_row is None) if kept else (below[:0], [])
     if not rows.size:
-        raise InputError(f"There are no rows of numbers under the header in row {header.row + 1}. Add the results.")
+        raise InputError(
+            f"There are no rows of numbers under the header in {sheet.row_name(header.row)}. Add the results."
+        )
     if sheet.separator == " " and (short := rows[kinds[rows, max(kept)] == Kind.EMPTY]).size:
         raise InputError(
-            f"Row {short[0] + 1} has fewer cells than the header has names, and spaces do not show which is missing. "
-            "Separate the columns with commas or tabs."
+            f"{capital(sheet.row_name(short[0]))} has fewer cells than the header has names, and spaces do not show "
+            "which is missing. Separate the columns with commas or tabs."
         )
     if len(rows) > limits.MOST_RESULTS:
         raise limits.too_many_results()
+    side = "to the left" if sheet.is_turned else "above"
     if (above := filled[filled < header.top]).size:
-        notes.insert(0, f"The header is in row {header.row + 1}; {places(above)} above it: not read.")
+        notes.insert(0, f"The header is in {sheet.row_name(header.row)}; {sheet.places(above)} {side}: not read.")
+    if headings:
+        notes.append(f"Read as titles or headings: {quoted(headings.values())}.")
     merged = {row for top, _, bottom, _ in sheet.merges for row in range(top + 1, min(bottom, rows[-1]) + 1)}
     dittos = rows[(kinds[rows][:, list(kept)] == Kind.DITTO).any(axis=1)]
     if (repeating := np.union1d(np.intersect1d(rows, list(merged)), dittos).astype(int)).size:
-        notes.append(f"Merged cells and ditto marks repeat the value above in {places(repeating)}.")
+        notes.append(f"Merged cells and ditto marks repeat the value {side} in {sheet.places(repeating)}.")
     around = sheet.cells[np.r_[above[-20:], filled[filled > rows[-1]][:20]]]
     data = {position: _without_dittos(columns[position][rows]) for position in kept}
     notes += _apply_unit_columns(kept, data)
+    _refuse_two_orders(sheet, data)
     return Layout(
         sheet=sheet,
         header_row=header.row,
         header_rows=tuple(sorted({header.row, *candidates[:8]})),
-        headers=_distinct(kept),
+        headers=_distinct(sheet, kept),
         columns=data,
         rows=rows,
-        captions="\n".join(dict.fromkeys(cell for cell in around.flat if isinstance(cell, str))),
+        captions="\n".join(dict.fromkeys(cell for cell in (*around.flat, *headings.values()) if isinstance(cell, str))),
         notes=(*sheet.notes, *notes, *row_notes),
     )
 
@@ -105,12 +112,6 @@ def _chosen_header(sheet: Sheet, candidates: list[int], filled: np.ndarray, give
         if given - 1 not in filled:
             raise headers.which_header(f"Row {given} is empty.", sheet, candidates[:8] or filled[:5].tolist())
         return given - 1
-    down_the_side = Counter(
-        meaning(spelling(cell)).role for cell in sheet.cells[filled[:40], :2].flat if isinstance(cell, str)
-    )
-    best = headers.weight(sheet.cells[candidates[0]]) if candidates else 0
-    if best < 3 and Role.STRENGTH in down_the_side and len(down_the_side.keys() & MATERIALS) > 1:
-        raise InputError("Its mixes run across the columns. Transpose the table, so that each mix has a row.")
     if not candidates:
         raise InputError("It has no header row. Name the columns in the row above the numbers: Cement, Water, Age…")
     return candidates[0]
@@ -133,7 +134,9 @@ def _aligned(header: Header, columns: list[Cells]) -> Header:
     )
 
 
-def _table_columns(header: Header, filled: np.ndarray, rows: np.ndarray) -> tuple[dict[int, str], list[str]]:
+def _table_columns(
+    sheet: Sheet, header: Header, filled: np.ndarray, rows: np.ndarray
+) -> tuple[dict[int, str], list[str]]:
     """The table's columns with their names. Notes and small tables beside it are left out."""
     is_gap = ~filled.any(axis=0) & (np.array(header.names) == "")
     blocks = [block[~is_gap[block]] for block in np.split(np.arange(len(is_gap)), np.flatnonzero(is_gap))]
@@ -148,12 +151,23 @@ def _table_columns(header: Header, filled: np.ndarray, rows: np.ndarray) -> tupl
         for position in block.tolist():
             name, own_rows = header.names[position], rows[filled[:, position]]
             if (name and not is_side_table) or (block is main and 2 * len(own_rows) > length):
-                kept[position] = name or f"Column {letter(position)}"
+                kept[position] = name or capital(sheet.column_name(position))
             elif own_rows.size:
-                aside.append(places(own_rows, position))
+                aside.append(sheet.places(own_rows, position))
     if sum(count > 1 for name, count in Counter(kept.values()).items() if meaning(name).role in MATERIALS) > 1:
         raise InputError("It holds several tables side by side. Put their rows under one header.")
     return kept, [f"Notes beside the table are not read: {', '.join(aside)}."] if aside else []
+
+
+def _refuse_two_orders(sheet: Sheet, columns: dict[int, Cells]) -> None:
+    """Recipes and results in two tables that list the mixes in different orders would be paired wrongly."""
+    names = {at: cells for at, cells in columns.items() if cells.counts[Kind.TEXT] == len(cells.raw) > 2}
+    for (left, ours), (right, theirs) in combinations(names.items(), 2):
+        if ours.distinct == len(ours.raw) and set(ours.raw) == set(theirs.raw) and (ours.raw != theirs.raw).any():
+            raise InputError(
+                f"{capital(sheet.column_name(left))} and {sheet.column_name(right)} list the same mixes in different "
+                "orders. Sort both tables alike."
+            )
 
 
 def _apply_unit_columns(names: dict[int, str], columns: dict[int, Cells]) -> list[str]:
@@ -174,7 +188,7 @@ def _without_dittos(cells: Cells) -> Cells:
     return cells[last_where(~ditto).clip(0)] if ditto.any() else cells
 
 
-def _distinct(names: dict[int, str]) -> dict[int, str]:
+def _distinct(sheet: Sheet, names: dict[int, str]) -> dict[int, str]:
     """A header that occurs again gets its column's letter."""
     first = {name: position for position, name in reversed(names.items())}
-    return {at: name if first[name] == at else f"{name} [column {letter(at)}]" for at, name in names.items()}
+    return {at: name if first[name] == at else f"{name} [{sheet.column_name(at)}]" for at, name in names.items()}

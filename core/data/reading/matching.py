@@ -6,8 +6,10 @@ import numpy as np
 
 from mixwright.core.data import units
 from mixwright.core.data.options import Options
-from mixwright.core.data.reading.fields import CHOSEN, Draft, first_drafts, having
+from mixwright.core.data.reading.drafting import first_drafts
+from mixwright.core.data.reading.fields import CHOSEN, Draft, having
 from mixwright.core.data.reading.layout import Layout
+from mixwright.core.data.reading.loads import is_load, read_loads
 from mixwright.core.data.reading.meaning import meaning
 from mixwright.core.data.reading.replicates import strengths_of, tests_of
 from mixwright.core.data.reading.rivals import settle_roles
@@ -117,8 +119,9 @@ def _may_be(draft: Draft, column: Column, drafts: list[Draft]) -> bool:
 
 
 def _match_strengths(drafts: list[Draft], target: Column, layout: Layout, options: Options, to_learn: bool) -> None:
+    read_loads(drafts, layout.captions, options)
     namesake = next((d for d in drafts if d.header in (target.name, target.header) and not d.name), None)
-    if namesake and options.target is None and namesake.role is not Role.STRENGTH:
+    if namesake and options.target is None and namesake.role is not Role.STRENGTH and not is_load(namesake):
         options = replace(options, target=namesake.header)
     choose_strengths(drafts, options, required=to_learn)
     adopt_strength_units(drafts, target, layout.captions, options, to_learn)

@@ -21,6 +21,8 @@ SUBSTANCES = frozenset(tag for tags in WORDS.values() if "material" in tags for 
 QUANTITY_OF = {
     unit: tag for tag, named in vocabulary.QUANTITY_TAGS.items() for one in named for unit in units.alternatives(one)
 }
+# Under "MPa (psi)" or "kg (%)", the second unit is that of the figures in brackets.
+SECOND_UNITS = {("stress", "stress"), ("mass", "mass"), ("span", "span"), ("mass", "percent")}
 MEASURED_IN = {
     "time": {"age", "duration", "curing"},
     "heat": {"temperature", "curing"},
@@ -113,10 +115,17 @@ def meaning(header: str) -> Meaning:
             age = units.convert(numbers.pop(), unit, units.DAYS)
         elif after_number and QUANTITY_OF.get(unit) == "span" and not _is_bracketed(text, token):
             tags.add("sized")
+        elif after_number and QUANTITY_OF.get(unit) == "volume" and not _is_bracketed(text, token):
+            numbers.pop()  # "per 0.03 m3"
         else:
             stated.append((unit, token))
 
+    quantities = tuple(QUANTITY_OF.get(unit) for unit, _ in stated[-2:])
+    if quantities in SECOND_UNITS and not (quantities[1] == "percent" and 100 in numbers):  # not "per 100 kg (%)"
+        second = stated.pop()[1]
+        text = (text[: second.start] + text[second.end :]).replace("()", "").replace("[]", "")
     unit = stated[-1][0] if stated else ""
+    words += [token.text for _, token in stated[:-1] if token.text in WORDS]  # "Dia (mm)" is no day
     if age is not None:  # the B of "28 d B" counts specimens, and is no binder
         words = [word for word in words if len(word) > 1 or not word.isascii() or "/" in words]
     own = _word_tags(words)
@@ -163,7 +172,7 @@ def _is_bracketed(text: str, token: Token) -> bool:
 
 
 def _word_tags(words: list[str]) -> set[str]:
-    whole = [word for word in words if len(word) > 1 or not word.isascii()]
+    whole = [word for word in words if len(word) > 1 or not word.isascii() or word == "$"]
     if "/" in words or all(WORDS.get(word, set()) & {"filler-word", "total", "effective"} for word in whole):
         whole = words
     tags = set().union(*(WORDS.get(word, {"unknown"}) for word in whole if word != "/"))

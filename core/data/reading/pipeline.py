@@ -63,9 +63,10 @@ def read_sheet(
         frame_layout(sheet) if is_frame else find_layout(sheet, options.header_row), options.decimal
     )
     drafts, notes = understand(layout, options) if schema is None else match(layout, schema, options, to_learn)
-    values = read_values(drafts, layout.rows, options.day_first)
+    values = read_values(drafts, sheet, layout.rows, options.day_first)
     results = unfold(drafts, values, keep_untested=not to_learn)
     # A row that only gives the recipe of the rows below it is no mix to predict.
     is_heading = np.isin(layout.rows, values.recipe_rows[values.recipe_rows != values.rows])[results.index]
     results = results[~(is_heading & np.isnan(results.strength) & np.isnan(results.age)) | is_frame]
-    return Reading(layout, drafts, values, results, [*layout.notes, *notes, *values.notes])
+    origins = dict.fromkeys(draft.origin for draft in drafts if draft.origin and draft.name)
+    return Reading(layout, drafts, values, results, [*layout.notes, *origins, *notes, *values.notes])

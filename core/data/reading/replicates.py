@@ -1,7 +1,7 @@
 """Strength columns by test: the age and specimen that each stands for, and the replicates and means among them."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -75,6 +75,10 @@ def settle_tests(drafts: list[Draft], may_ask: bool) -> None:
 def _settle(test: list[Draft], may_ask: bool) -> None:
     """Several columns for one age and specimen: a mean and its replicates, replicates alone, or rivals."""
     means = [draft for draft in test if draft.meaning.has("mean")]
+    for draft, mean in product(test, means[:1]):
+        if draft not in means and draft.unit in ("", mean.unit) and draft.typical and draft.typical < mean.typical / 3:
+            draft.becomes(Role.OTHER_RESULT, f"Far below “{mean.header}”, as a count or a scatter is.")
+    test = [draft for draft in test if draft.role is not Role.OTHER_RESULT]
     others = [draft for draft in test if draft not in means]
     if len(others) == 1 and not is_single(others[0]) and others[0].positives.size:  # each specimen has a row
         for mean in means:

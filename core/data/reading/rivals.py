@@ -4,10 +4,13 @@ import numpy as np
 
 from mixwright.core.data import units
 from mixwright.core.data.mixes import number_rows
+from mixwright.core.data.reading.dates import USUAL_AGES
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.reading.meaning import ACTIVATORS
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED, settle_role
 from mixwright.core.data.roles import ADDITIONS, AGGREGATES, DATES, LABELS, MATERIALS, PROPORTIONS, ROLE_TITLES, Role
+
+ACCOUNTS = {"state", "batch", "equivalent", "corrected", "adjusted"}
 
 
 def settle_roles(drafts: list[Draft]) -> None:
@@ -18,12 +21,14 @@ def settle_roles(drafts: list[Draft]) -> None:
             _settle_twofold(draft, drafts)
     for settle in (
         _settle_absorption,
+        _find_cement,
         _find_restated,
         _find_sums,
         _find_mix_code,
         _keep_one_of_each,
         _keep_one_age,
         _keep_one_water,
+        _find_age,
     ):
         settle(drafts)
 
@@ -71,8 +76,16 @@ def _settle_absorption(drafts: list[Draft]) -> None:
             draft.becomes(role, f"Taken to be measured on the {whose}.")
 
 
+def _find_cement(drafts: list[Draft]) -> None:
+    """The symbol GP is glass powder or, in Australia, general-purpose cement."""
+    for draft in having(drafts, Role.GLASS_POWDER):
+        others = having(drafts, Role.CEMENT, Role.BINDER) or any(d.meaning.has(*ACTIVATORS) for d in drafts)
+        if draft.meaning.label == "GP" and draft.typical > 150 and not others:
+            draft.becomes(Role.CEMENT, "Read as general-purpose cement, since there is no other.")
+
+
 def _find_restated(drafts: list[Draft]) -> None:
-    """A material as designed beside the same as batched, or again in another unit, must not count twice."""
+    """A material as designed beside the same as batched, or again in another unit or state, must not count twice."""
     for draft in having(drafts, *MATERIALS):
         said = draft.meaning
         for other in having(drafts, draft.role):
@@ -81,10 +94,20 @@ def _find_restated(drafts: list[Draft]) -> None:
             is_design = said.has("specified") and not other.meaning.has("specified")
             is_design |= other.meaning.has("measured") and not said.has("measured")
             is_copy = other.position < draft.position and other.meaning.label == said.label
-            if other.positives.size and (
-                is_design or (is_copy and (other.unit != draft.unit or _is_sum(draft, [other])))
-            ):
+            is_copy = is_copy and (other.unit != draft.unit or _is_sum(draft, [other]))
+            if other.positives.size and (is_design or is_copy or _is_other_account(draft, other)):
                 draft.becomes(Role.REFERENCE, f"“{other.header}” gives the same material.")
+
+
+def _is_other_account(draft: Draft, other: Draft) -> bool:
+    """As "Sand (wet)" or "Sand per batch" is of "Sand (SSD)": their words differ in that alone, and they keep step."""
+    ours, theirs = draft.meaning.words, other.meaning.words
+    is_second = (bool(ours & ACCOUNTS), draft.position) > (bool(theirs & ACCOUNTS), other.position)
+    if not (is_second and ours & ACCOUNTS and ours ^ theirs <= {*ACCOUNTS, "bulk", "per", "weight"}):
+        return False
+    both = (draft.cells.number > 0) & (other.cells.number > 0)
+    ratios = draft.cells.number[both] / other.cells.number[both]
+    return bool(ratios.size and np.mean(np.abs(ratios / np.median(ratios) - 1) < 0.15) > 0.8)
 
 
 def _find_sums(drafts: list[Draft]) -> None:
@@ -141,6 +164,16 @@ def _keep_one_age(drafts: list[Draft]) -> None:
     _keep_first(having(ages, Role.AGE))
 
 
+def _find_age(drafts: list[Draft]) -> None:
+    """As a property, an age under an unknown header would make each test a mix of its own."""
+    if not having(drafts, Role.AGE) and not any(draft.meaning.has("aged") for draft in drafts):
+        for draft in having(drafts, Role.PROPERTY):
+            ages = set(draft.positives[:1000].tolist()) if draft.reason == UNRECOGNISED and not draft.unit else set()
+            if 28 in ages and len(ages) > 1 and ages <= {*USUAL_AGES} and not (draft.cells.number == 0).any():
+                draft.becomes(Role.AGE, "The header is not recognised, but the values are the usual test ages.")
+                return
+
+
 def _keep_one_water(drafts: list[Draft]) -> None:
     """Total and effective water are two accounts of the same water, and must not add up."""
     if len(waters := having(drafts, Role.WATER)) < 2:
@@ -152,5 +185,5 @@ def _keep_one_water(drafts: list[Draft]) -> None:
     accounts = [draft for draft in waters if draft.typical > 0.6 * most]
     accounts.sort(key=lambda d: (d.is_chosen, len(d.positives), d.meaning.has("effective")), reverse=True)
     if any(draft.meaning.has("total", "effective", "extra") for draft in accounts):
-        for draft in set(waters if accounts[0].meaning.has("total") else accounts) - {accounts[0]}:
+        for draft in set(waters if accounts[0].meaning.has("total", "effective") else accounts) - {accounts[0]}:
             draft.becomes(Role.OTHER_PROPORTION, f"Not added to “{accounts[0].header}”, which is the water.")

@@ -1,6 +1,7 @@
 """Roles that a header cannot settle alone, from the column's own values."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,10 +9,13 @@ from mixwright.core.data.reading.cells import Kind
 from mixwright.core.data.reading.dates import holds_dates
 from mixwright.core.data.reading.fields import Draft
 from mixwright.core.data.reading.meaning import SHAPES, meaning
-from mixwright.core.data.roles import DATES, LABELS, MATERIALS, PROPORTIONS, Role
-from mixwright.core.data.sheet import letter
+from mixwright.core.data.roles import ADDITIONS, AGGREGATES, DATES, LABELS, MATERIALS, PROPORTIONS, Role
+from mixwright.core.data.sheet import capital
 
 MOST_CATEGORIES = 50
+MAY_NAME_SHAPES = (Role.SPECIMEN, Role.STRENGTH, Role.CATEGORY, Role.PROPERTY)
+TONNES = re.compile(r"[(\[][tT][)\]]")  # no unit of the vocabulary, since it is also a time and a temperature
+DIMENSIONS = re.compile(r'\d\s*(mm|cm|in|")?\s*[x×*]\s*\d')
 UNRECOGNISED = "The header is not recognised. Make sure that this is known before casting."
 IDENTIFIER = "A row number or identifier."
 
@@ -26,17 +30,25 @@ def _as_numbers(draft: Draft) -> None:
     match said.role:
         case None if _counts_up(draft):
             draft.becomes(Role.REFERENCE, IDENTIFIER)
-        case None if draft.header == f"Column {letter(draft.position)}":
+        case None if draft.header == capital(draft.place):
             draft.becomes(Role.REFERENCE, "It has no header.")
-        case None if (said.has("sized") or (len(said.numbers) == 2 and not said.words)) and draft.typical > 100:
-            # "20 mm" or "4/16"
-            draft.reread(meaning(f"aggregate {draft.header}"))
+        case None | Role.STRENGTH | Role.REFERENCE if _names_a_sieve(draft):
+            draft.reread(replace(meaning(f"aggregate {draft.header}"), label=said.label))
         case None:
             draft.becomes(Role.OTHER_MATERIAL if said.has("mass") else Role.PROPERTY, UNRECOGNISED)
         case Role.CATEGORY if said.has("material") and draft.typical > 60 and draft.cells.distinct > 1:
             draft.reread(said.without("kind", "grade", "source", "code"))  # "Type I cement"
         case Role.CATEGORY if not draft.cells.counts[Kind.TEXT]:
             draft.becomes(Role.PROPERTY)
+        case Role.OTHER_RESULT if said.words == {"air", "result"} and draft.typical > 100:
+            draft.becomes(Role.WATER, "So much “air” is water, as in Indonesian and Malay.")
+        case Role.OTHER_MATERIAL if said.has("hydroxide") and re.search(r"\bM\b", draft.header):
+            draft.becomes(Role.PROPERTY, "A molarity, not a mass.")
+        case role if role in (Role.CEMENT, *ADDITIONS, *AGGREGATES) and _is_no_mass(draft):
+            draft.becomes(Role.PROPERTY, "Bags or a volume, not a mass.")
+        case role if role in MATERIALS and TONNES.search(draft.header) and draft.typical < 50 and not draft.unit:
+            draft.reread(meaning(TONNES.sub("(tonnes)", draft.header)))
+            draft.unit = draft.meaning.unit
         case Role.WATER_CEMENT | Role.WATER_BINDER if 1.3 < draft.typical < 15:
             draft.becomes(Role.OTHER_PROPORTION, "Too high for water over cement.")
         case Role.OTHER_ADDITION if said.words == {"limestone", "addition", "material"} and draft.typical > 500:
@@ -64,7 +76,7 @@ def _as_text(draft: Draft) -> None:
     if holds_dates(cells):
         is_test = role is Role.TEST_DATE or draft.meaning.has("test", "outcome")
         draft.becomes(Role.REFERENCE if draft.meaning.has("aged") else Role.TEST_DATE if is_test else Role.CAST_DATE)
-    elif role in (Role.SPECIMEN, Role.STRENGTH, Role.CATEGORY) and _names_shapes(draft):
+    elif role in MAY_NAME_SHAPES and not draft.meaning.has("material") and _names_shapes(draft):
         draft.becomes(Role.SPECIMEN)
     elif role is Role.SPECIMEN and not draft.meaning.has("kind", "size"):
         draft.becomes(Role.MIX_CODE)
@@ -87,6 +99,21 @@ def _counts_up(draft: Draft) -> bool:
     return bool(is_long and (rises > 0).all() and np.mean(rises == 1) > 0.7)
 
 
+def _names_a_sieve(draft: Draft) -> bool:
+    """As "20 mm", "4/16" and "20 mm actual" do."""
+    said = draft.meaning
+    is_bare = said.words <= {"measured", "specified", "target", "design"}
+    is_sieve = (said.has("sized") and (is_bare or not said.role)) or (len(said.numbers) == 2 and is_bare)
+    return is_sieve and draft.typical > 100 and not said.has("stress", "aged")
+
+
+def _is_no_mass(draft: Draft) -> bool:
+    """Of a solid. The figures under "Cement per m³" are kilograms all the same."""
+    said = draft.meaning
+    is_count = said.has("bag", "volume") and draft.typical < 30
+    return draft.unit in ("L", "L/m³") or (not said.has("mass") and (is_count or "volume" in said.words))
+
+
 def _is_sand_sized(draft: Draft) -> bool:
     """As "Aggregate 0/4" is."""
     said = draft.meaning
@@ -98,5 +125,5 @@ def _names_shapes(draft: Draft) -> bool:
     if draft.cells.distinct > 12:
         return False
     texts = set(draft.cells.texts[draft.cells.filled])
-    shapes = [text for text in texts if meaning(text).has(*SHAPES) or re.search(r"\d\s*[x×*]\s*\d", text)]
+    shapes = [text for text in texts if meaning(text).has(*SHAPES) or DIMENSIONS.search(text)]
     return 2 * len(shapes) > len(texts)

@@ -9,6 +9,7 @@ from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.fields import having
 from mixwright.core.data.reading.pipeline import Reading
 from mixwright.core.data.reading.strengths import NOT_RECOGNISED
+from mixwright.core.data.reading.turning import upright
 from mixwright.core.data.roles import RECIPE
 from mixwright.core.data.sheet import Sheet, quoted
 from mixwright.core.data.source import Source, naming
@@ -25,7 +26,7 @@ def read_best_sheet(source: Source, wanted: str | None, read: Callable[[Sheet], 
         if readings and name in source.hidden:
             break
         try:
-            sheets[name] = source.sheet(name)
+            sheets[name] = upright(source.sheet(name))
             if sheets[name].cells.size:
                 readings[name] = read(sheets[name])
         except InputError as error:

@@ -16,6 +16,7 @@ from mixwright.core.data.reading.replicates import (
     which_strength,
 )
 from mixwright.core.data.roles import DATES, LABELS, MATERIALS, Role
+from mixwright.core.data.sheet import quoted
 from mixwright.core.errors import InputError
 
 NOT_RECOGNISED = "No column is recognised as the measured compressive strength."
@@ -131,7 +132,14 @@ def _no_strength(drafts: list[Draft], candidates: list[Draft]) -> InputError:
         return InputError(f"The strength column “{candidates[0].header}” holds no results. {mend}")
     for draft in having(drafts, Role.OTHER_RESULT):
         if draft.meaning.has("force", "load"):
-            return InputError(f"{NOT_RECOGNISED} “{draft.header}” is a load: add a column of load over area, in MPa.")
+            return InputError(
+                f"{NOT_RECOGNISED} “{draft.header}” is a load, but its unit, its test or the specimens' size is in "
+                "doubt. Add the strength; or give the load in kN, with a column “Specimen” such as “cube 150 mm”."
+            )
+    for draft in drafts:
+        if draft.meaning.has("strength") and draft.meaning.role is Role.STRENGTH and not draft.cells.is_numeric:
+            example = draft.cells.texts[draft.cells.kind == Kind.TEXT][:1]
+            return InputError(f"“{draft.header}” holds text, such as {quoted(example)}. Give each result a cell.")
     numeric = [draft for draft in drafts if draft.positives.size and draft.cells.is_numeric]
     if offered := [draft for draft in numeric if draft.role not in (*LABELS, *DATES, *MATERIALS, Role.AGE)] or numeric:
         return which_strength(f"{NOT_RECOGNISED} If the file has none, add one.", offered)

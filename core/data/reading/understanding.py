@@ -1,20 +1,19 @@
 """The columns of a file to learn from: their roles, units and names, and which are inputs."""
 
-import numpy as np
-import pandas as pd
-
 from mixwright.core.data import units
 from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import Kind
-from mixwright.core.data.reading.fields import Draft, find, first_drafts, having
+from mixwright.core.data.reading.drafting import first_drafts
+from mixwright.core.data.reading.fields import Draft, find, having
 from mixwright.core.data.reading.layout import Layout
-from mixwright.core.data.reading.replicates import is_replicate, strengths_of
+from mixwright.core.data.reading.leaks import find_leaks
+from mixwright.core.data.reading.loads import read_loads
+from mixwright.core.data.reading.replicates import strengths_of
 from mixwright.core.data.reading.rivals import settle_roles
 from mixwright.core.data.reading.role_guesses import UNRECOGNISED
 from mixwright.core.data.reading.strengths import choose_strengths
 from mixwright.core.data.reading.unit_guesses import drop_unfit_units, guess_units
 from mixwright.core.data.roles import DATES, INPUTS_BY_DEFAULT, LABELS, MATERIALS, PROPORTIONS, SHARES, Role
-from mixwright.core.data.sheet import letter
 from mixwright.core.errors import InputError
 
 AGE, SPECIMEN, STRENGTH = "Age", "Specimen", "Compressive strength (MPa)"
@@ -40,8 +39,9 @@ def understand(layout: Layout, options: Options) -> tuple[list[Draft], list[str]
     for draft in having(listed or [], Role.STRENGTH):
         if options.target is None or draft is not find(drafts, options.target):
             draft.role = Role.OTHER_RESULT  # such as an early result, from which to predict a later one
+    read_loads(drafts, layout.captions, options)
     choose_strengths(drafts, options)
-    _find_leaks(drafts)
+    find_leaks(drafts)
     drop_unfit_units(drafts, options)
     notes = guess_units(drafts, layout.captions, options)
     for draft in drafts:
@@ -102,36 +102,6 @@ def _is_input(draft: Draft) -> bool:
     return False
 
 
-def _find_leaks(drafts: list[Draft]) -> None:
-    """Columns that give the strength away under a header that does not say so."""
-    strengths = having(drafts, Role.STRENGTH)
-    strength = max(strengths, key=lambda draft: len(draft.positives)).cells.number
-    for draft in having(drafts, *INPUTS_BY_DEFAULT):
-        is_symbol = len(draft.meaning.label.rstrip("0123456789 _-")) == 1  # "C2" may be cement, or the second cube
-        if (is_symbol or draft.reason == UNRECOGNISED) and any(is_replicate(draft, one) for one in strengths):
-            draft.becomes(Role.OTHER_RESULT, "Its values are nearly the strengths themselves.")
-    for draft in having(drafts, Role.PROPERTY, Role.CATEGORY):
-        both = (strength > 0) & draft.cells.filled
-        if both.sum() < 20 or not (draft.reason == UNRECOGNISED or draft.role is Role.CATEGORY):
-            continue
-        if _are_bands(strength[both], draft.cells.raw[both]):
-            draft.becomes(Role.OTHER_RESULT, "Its values are bands of the strength.")
-        elif draft.cells.distinct > both.sum() / 2 and _follows(strength[both], draft.cells.number[both]):
-            draft.becomes(Role.OTHER_RESULT, "It follows the strength so closely that it must be a result too.")
-
-
-def _are_bands(strength: np.ndarray, labels: np.ndarray) -> bool:
-    """As "low", "normal" and "high" are: each begins where the last one ends."""
-    bands = pd.Series(strength).groupby(pd.factorize(labels)[0]).agg(["min", "max"]).sort_values("min")
-    gaps = bands["min"].to_numpy()[1:] - bands["max"].to_numpy()[:-1]
-    return 1 < len(bands) <= len(strength) / 15 and bool(((gaps >= 0) & (gaps < 0.03 * np.ptp(strength))).all())
-
-
-def _follows(strength: np.ndarray, numbers: np.ndarray) -> bool:
-    with np.errstate(all="ignore"):
-        return bool(abs(pd.Series(strength).corr(pd.Series(numbers), min_periods=20)) > 0.95)
-
-
 def _name_columns(drafts: list[Draft]) -> None:
     strengths = strengths_of(drafts)
     wholes = having(strengths, Role.STRENGTH)
@@ -142,11 +112,13 @@ def _name_columns(drafts: list[Draft]) -> None:
             draft.name = target
         elif not draft.cells.is_empty and draft.role is not Role.REPLICATE:
             name = table_name(draft)
-            draft.name = f"{name} [column {letter(draft.position)}]" if name in taken else name
+            draft.name = f"{name} [{draft.place}]" if name in taken else name
             taken.add(draft.name)
 
 
 def table_name(draft: Draft) -> str:
     """As the user spelt it, unless its values are converted."""
+    if draft.origin and draft.role is Role.STRENGTH:
+        return STRENGTH
     alike = draft.table_unit in units.alternatives(draft.unit) and units.convert(1, draft.unit, draft.table_unit) == 1
     return draft.header if alike or draft.is_text else f"{draft.meaning.label} ({draft.table_unit})"

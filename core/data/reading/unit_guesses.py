@@ -16,10 +16,10 @@ from mixwright.core.data.units import DAYS, FRACTION, KG_M3, KG_PER_BATCH, MPA, 
 LB_YD3 = "lb/yd³"
 HIGHEST_STRENGTH = 300  # MPa
 # As people shorten them
-PER_VOLUME = {KG_PER_BATCH: KG_M3, "L": "L/m³", "mL": "mL/m³", "g": "g/m³"}
+PER_VOLUME = {KG_PER_BATCH: KG_M3, "L": "L/m³", "mL": "mL/m³", "g": "g/m³", "t": "t/m³"}
 PER_VOLUME |= {"lb": LB_YD3, "gal": "gal/yd³", "fl oz": "fl oz/yd³"}
 METRIC = {"psi": MPA, "ksi": MPA, "kgf/cm²": MPA, LB_YD3: KG_M3, "lb/ft³": KG_M3, "in": units.MM, "°F": units.CELSIUS}
-METRIC |= {"fl oz/cwt": PERCENT, "mL/100 kg": PERCENT}
+METRIC |= {"fl oz/cwt": PERCENT, "mL/100 kg": PERCENT, "mL/kg": PERCENT, "L/100 kg": PERCENT}
 
 
 def drop_unfit_units(drafts: list[Draft], options: Options) -> None:
@@ -78,7 +78,9 @@ def volume_of(drafts: list[Draft]) -> Draft | None:
 
 
 def _sum(drafts: list[Draft]) -> np.ndarray:
-    return np.nansum([draft.cells.number for draft in drafts], axis=0) if drafts else np.zeros(1)
+    """Tonnes count as kilograms, beside which a plant gives them."""
+    amounts = [draft.cells.number * (1000 if draft.unit == "t" else 1) for draft in drafts]
+    return np.nansum(amounts, axis=0) if drafts else np.zeros(1)
 
 
 def usual_sum(drafts: list[Draft]) -> float:
@@ -127,7 +129,7 @@ def _unit_of_recipe(drafts: list[Draft], stated: str, options: Options) -> str:
     total = water + aggregates + binder
     size = binder or 2 * water or aggregates / 4 or 350
     if stated == "g" or not 90 <= size <= 2500 or total > 5000:
-        if not stated and (volume := volume_of(drafts)) and volume.unit == "yd³":
+        if not stated and (volume := volume_of(drafts)) and volume.unit in ("yd³", "ft³"):
             return "lb"
         return stated or (PARTS if 1 in (binder, usual_sum(having(drafts, Role.CEMENT))) else KG_PER_BATCH)
     if stated:
@@ -163,10 +165,13 @@ def guess_strengths(drafts: list[Draft], captions: str, options: Options) -> Non
             raise which_unit(problem, unstated, (MPA, "kgf/cm²", "psi", "kPa"), options)
         for draft in unstated:
             draft.unit = unit
-    wrong = [d for d in stated if not d.unit_is_chosen and units.convert(d.typical, d.unit, MPA) > HIGHEST_STRENGTH]
-    if wrong := [draft for draft in wrong if len(draft.positives) > 2 and len(set(draft.cells.unit) - {""}) < 2]:
-        problem = f"The strengths are about {wrong[0].typical:.0f}, too high for {wrong[0].unit}."
-        raise which_unit(problem, wrong, ("psi", "kgf/cm²", "kPa", MPA), options)
+    judged = [d for d in stated if not d.unit_is_chosen and len(d.positives) > 2 and len(set(d.cells.unit) - {""}) < 2]
+    sizes = {draft: units.convert(draft.typical, draft.unit, MPA) for draft in judged}
+    too_high = [draft for draft in judged if sizes[draft] > HIGHEST_STRENGTH]
+    if wrong := too_high or (judged if max(sizes.values(), default=1) < 0.5 else []):
+        fault = f"too {'high' if too_high else 'low'} for {wrong[0].unit}"
+        problem = f"The strengths are about {wrong[0].typical:.0f}, {fault}."
+        raise which_unit(problem, wrong, ("psi", "kgf/cm²", "kPa", MPA, "ksi"), options)
 
 
 def _unit_of_strength(usual: float, drafts: list[Draft]) -> str:

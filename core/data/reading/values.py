@@ -12,7 +12,7 @@ from mixwright.core.data.reading.dates import ages, read_dates
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.reading.unit_guesses import PER_VOLUME, volume_of
 from mixwright.core.data.roles import DATES, Role
-from mixwright.core.data.sheet import places
+from mixwright.core.data.sheet import Sheet
 
 ABSURD = 1e12  # no quantity of concrete is larger, and sums of squares stay finite
 MISSING_CODES = (-999, -9999)
@@ -22,6 +22,7 @@ MISSING_CODES = (-999, -9999)
 class Values:
     """An entry per row of data."""
 
+    sheet: Sheet
     rows: np.ndarray  # in the sheet
     recipe_rows: np.ndarray  # where each row's recipe is written
     of: dict[Draft, np.ndarray] = field(default_factory=dict)
@@ -30,14 +31,17 @@ class Values:
     notes: list[str] = field(default_factory=list)
 
     def note(self, draft: Draft, where: np.ndarray, what: str) -> None:
-        if where.any() and (draft.is_input or draft.role in (Role.STRENGTH, Role.SOURCE)):
-            self.notes.append(f"“{draft.header}”: {what} in {places(self.rows[where], draft.position)}.")
+        if where.any() and (draft.is_input or draft.role in (Role.STRENGTH, Role.SOURCE, Role.TEST_DATE)):
+            self.notes.append(f"“{draft.header}”: {what} in {self.sheet.places(self.rows[where], draft.position)}.")
 
 
-def read_values(drafts: list[Draft], rows: np.ndarray, day_first: bool | None) -> Values:
-    values = Values(rows, rows[blanks.carry_recipes_down(drafts, len(rows))])
+def read_values(drafts: list[Draft], sheet: Sheet, rows: np.ndarray, day_first: bool | None) -> Values:
+    recipes = blanks.carry_recipes_down(drafts, len(rows))
+    values = Values(sheet, rows, rows[recipes])
     if (carried := rows[values.recipe_rows != rows]).size:
-        values.notes.append(f"The recipe written above is carried down to {places(carried)}.")
+        values.notes.append(f"The recipe written above is carried down to {sheet.places(carried)}.")
+    for age in having(drafts, Role.AGE, Role.TEST_DATE):
+        values.note(age, blanks.carry_age_down(age, recipes), "the one above is carried down")
     for source in having(drafts, Role.SOURCE):
         values.note(source, blanks.carry_source_down(source), "the one above is carried down")
 
@@ -55,7 +59,7 @@ def read_values(drafts: list[Draft], rows: np.ndarray, day_first: bool | None) -
         values.notes += [note] if note else []
         for draft in dated:
             if (unread := draft.cells.filled & np.isnat(values.of[draft])).any():
-                values.notes.append(f"“{draft.header}” holds no date in {places(rows[unread], draft.position)}.")
+                values.notes.append(f"“{draft.header}” holds no date in {sheet.places(rows[unread], draft.position)}.")
     return values
 
 

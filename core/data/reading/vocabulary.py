@@ -12,7 +12,7 @@ from mixwright.resources import RESOURCES
 
 LONGEST_PHRASE = 12  # tokens
 CHINESE = "\u3400-\u9fff"
-TOKEN = re.compile(rf"\d+(?:[.,]\d+)?|[{CHINESE}]|[^\W\d_{CHINESE}]+|[%/#°±]")
+TOKEN = re.compile(rf"\d+(?:[.,]\d+)?|[{CHINESE}]|[^\W\d_{CHINESE}]+|[%/#°±$€£₹]")
 
 
 @dataclass(frozen=True)

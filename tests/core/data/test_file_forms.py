@@ -234,7 +234,6 @@ def test_row_names_without_a_header_do_not_shift_the_columns(read, plain, is_pla
         ("Cement,Water,Load (kN)\n350,175,792\n", "is a load"),
         ("Cement,Water,Strength\n350,175,35.2\n300,170,5,31.4\n", "Row 3 has more cells"),
         ('Cement,Water,Age,Strength\n350,"175,7,35.2\n300,170,28,31.4\n', "quotation mark in row 2"),
-        ("Mix,M1,M2\nCement,350,300\nWater,175,170\nStrength,35.2,31.4\n", "Transpose"),
         ("Cement,Water,Strength,Cement,Water,Strength\n350,175,35.2,300,170,31.4\n", "side by side"),
         ("<html><table><tr><td>Cement</td></tr></table></html>", "web page"),
     ],

@@ -110,3 +110,117 @@ def test_loads_in_yards_are_weighed_in_pounds(read, plain, is_plain):
 def test_groups_named_by_initials_are_no_tests(read, plain):
     rows = [[*row, group] for row, group in zip(plain, ["Group", *["CS"] * 4, *["FS"] * 4], strict=True)]
     assert len(read(rows).table) == 8
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        ("Sand (wet)", lambda row: row[3] * 1.04),
+        ("Gravel per batch", lambda row: row[4] * 0.03),
+        ("Cement equivalent", lambda row: row[0] + 0.4 * row[1]),
+        ("Cement $", lambda row: row[0] * 0.12),
+        ("Vikt", lambda row: 8 + row[6] / 100),
+    ],
+)
+def test_further_accounts_of_a_material_and_weights_of_specimens_are_no_inputs(read, plain, is_plain, header, cell):
+    is_plain(read([[*plain[0], header], *([*row, cell(row)] for row in plain[1:])]))
+
+
+@pytest.mark.parametrize(
+    ("header", "value", "role"),
+    [
+        ("Cement (sacks/yd3)", 6, "property"),
+        ("Sand (m3)", 0.5, "property"),
+        ("Sand per m3", 760, "fine-aggregate"),
+        ("Cement vol (L)", 111, "property"),
+        ("Cement 28d", 52, "property"),
+        ("Grind time (min)", 30, "property"),
+        ("NaOH (M)", 12, "property"),
+        ("Days in water", 6, "curing"),
+        ("Aggregate:cement", 5.2, "other-proportion"),
+        ("SP (ml/kg)", 8, "admixture-dose"),
+        ("SP per 100 kg (%)", 0.8, "admixture-dose"),
+        ("20 mm actual", 1050, "coarse-aggregate"),
+        ("Fly ash (F)", 60, "fly-ash"),
+        ("GP (kg)", 320, "cement"),
+        ("Air (kg)", 190, "water"),
+        ("Dia (mm)", 100, "specimen"),
+    ],
+)
+def test_what_only_looks_like_a_mass_and_what_does_not(read, header, value, role):
+    assert read([["W/C", "Age", header, "Strength"], [0.5, 28, value, 35.5]]).fields[2].role == role
+
+
+def test_water_that_aggregate_absorbs_does_not_add_to_the_free_water(read):
+    dataset = read("Cement,Free water,Absorbed water,Added water,Strength\n350,175,15,150,35.5\n")
+    assert [column.name for column in dataset.schema.inputs_with("water")] == ["Free water"]
+
+
+@pytest.mark.parametrize(
+    ("volume", "size", "unit", "per_kg"),
+    [("Volume (m3)", 6, "t", 6e-3), ("Batch (L)", 20, "g", 20), ("Batch size (ft3)", 2, "lb", 2 * 0.06242796)],
+)
+def test_batches_in_other_units(read, plain, is_plain, volume, size, unit, per_kg):
+    header = [*(f"{name} ({unit})" for name in MATERIALS), "Age", "Strength", volume]
+    is_plain(read([header, *([*(mass * per_kg for mass in row[:5]), *row[5:], size] for row in plain[1:])]))
+
+
+@pytest.mark.parametrize("is_metric_first", [True, False])
+def test_the_first_of_two_units_is_that_of_the_first_figure(read, plain, is_plain, is_metric_first):
+    def both(metric, us):
+        return f"{metric} ({us})" if is_metric_first else f"{us} ({metric})"
+
+    header = [*(f"{name}, {both('kg/m3', 'lb/yd3')}" for name in MATERIALS), "Age", f"Strength, {both('MPa', 'psi')}"]
+    rows = [
+        [*(both(mass, f"{mass * LB_YD3:.2f}") for mass in row[:5]), row[5], both(row[6], f"{row[6] * 145.0377:.1f}")]
+        for row in plain[1:]
+    ]
+    is_plain(read([header, *rows]))
+
+
+def test_strengths_too_low_for_their_unit_are_queried(read, plain):
+    with pytest.raises(InputError, match="too low for psi"):
+        read([[*plain[0][:6], "Strength (psi)"], *plain[1:]])
+
+
+def test_a_scatter_beside_a_mean_is_no_strength(read, wide, is_plain):
+    is_plain(read(wide(["7 d mean", "7 d s", "28 d mean", "28 d s", "28 d n"], lambda a, b: [a, 0.9, b, 1.2, 3])))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Cement,Vliegas,Water,Zand,Grind,Ouderdom,Druksterkte",
+        "Cement,Popiół lotny,Woda,Piasek,Żwir,Wiek,Wytrzymałość na ściskanie",
+        "Semen,Abu terbang,Air,Pasir,Kerikil,Umur (hari),Kuat tekan",
+        "Цемент,Зола,Вода,Песок,Щебень,Возраст,Прочность (МПа)",
+        "セメント,フライアッシュ,水,細骨材,粗骨材,材齢(日),圧縮強度",
+        "Cement,Fly ash,Water,Sand,Gravel,Ikä,Strength",
+    ],
+)
+def test_further_languages(read, plain, is_plain, header):
+    is_plain(read([header.split(","), *plain[1:]]))
+
+
+@pytest.mark.parametrize("mark", ["-do-", "do", ",,"])
+def test_ditto_marks_of_site_registers(read, plain, is_plain, mark):
+    is_plain(read([row if at % 2 or not at else [mark] * 5 + row[5:] for at, row in enumerate(plain)]))
+
+
+def test_a_recipe_and_an_age_written_once_for_several_specimens(read):
+    table = read("Cement,Water,Age,Strength\n350,175,7,24\n,,,25\n,,28,35\n,,,36\n300,170,7,19\n,,,20\n").table
+    assert table["Cement"].tolist() == [350] * 4 + [300] * 2
+    assert table["Age"].tolist() == [7, 7, 28, 28, 7, 7]
+    assert read("Cement,Water,Strength\n350,175,35\n,,1.1\n300,170,31\n,,0.9\n").strength.tolist() == [35, 31]
+
+
+def test_lines_of_text_that_alone_tell_results_apart(read):
+    text = "Cement,Water,Strength\nWater curing\n350,175,35\n300,170,31\nAir curing\n{},175,28\n{},170,24\n"
+    with pytest.raises(InputError, match="“Water curing”, “Air curing”"):
+        read(text.format(350, 300))
+    assert len(read(text.format(360, 310)).table) == 4
+
+
+def test_several_results_in_one_cell(read):
+    with pytest.raises(InputError, match="Give each result a cell"):
+        read("Cement,Water,Strength\n350,175,35.2/36.1/34.4\n")
