@@ -181,8 +181,8 @@ def _lacks_display() -> bool:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from mixwright.core.evaluation.workers import core_count
     from mixwright.core.storage.atomic import check_destination
+    from mixwright.core.threads import core_count
 
     if options.output:
         check_destination(options.output, [options.file])

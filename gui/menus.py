@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from mixwright.gui.window import Window
 
 Key = QKeySequence.StandardKey
-UNITS = {"SI": "SI (MPa, kg/m³)", "US": "US (psi, lb/yd³)", "file": "As in the file"}
-APPEARANCES = {"system": "As the system", "light": "Light", "dark": "Dark"}
+UNITS = {"SI": "&SI (MPa, kg/m³)", "US": "&US (psi, lb/yd³)", "file": "As in the &file"}
+APPEARANCES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 
 
 class Menus(QObject):

@@ -22,7 +22,7 @@ class State(QObject):
     replaced = Signal()  # another study was opened: forget all that concerned the last
     saved = Signal()
     page_wanted = Signal(str, object)  # a page's title, and something for its `receive`
-    announced = Signal(str, str)  # text and kind, for the message above every page
+    announced = Signal(str, str)  # text and kind, for the message below every page
     work_started = Signal(object, str)  # a Worker and what it does, for the bar that shows its progress
 
     def __init__(self, parent: QObject | None = None) -> None:

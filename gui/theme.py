@@ -5,7 +5,7 @@ from string import Template
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mixwright.resources import RESOURCES
 
@@ -34,6 +34,7 @@ DARK = Theme(
     window="#1b1e23", panel="#24282f", stripe="#292e36", rule="#434a55", ink="#e8eaee", muted="#a3abb8",
     accent="#62b0ee", on_accent="#10161d", info="#22394f", good="#1f4130", warning="#4d3f17", error="#572927",
 )  # fmt: skip
+_current = {"sheet": ""}  # like the palette, one for the whole program
 
 
 def chosen_theme(appearance: str) -> Theme:
@@ -65,8 +66,11 @@ def apply_theme(theme: Theme) -> None:
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor("#868e9a"))
     QApplication.setPalette(palette)
-
-
-def style_sheet(theme: Theme) -> str:
     template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
-    return template.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix())
+    _current["sheet"] = template.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix())
+
+
+def dress(widget: QWidget) -> None:
+    """Style a part of the window, or a dialog, as it comes into sight. Styling all pages at once would stall."""
+    if widget.styleSheet() != _current["sheet"]:
+        widget.setStyleSheet(_current["sheet"])

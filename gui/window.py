@@ -6,7 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QMainWindow, QPushButton, QStackedWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QMainWindow,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
 
 from mixwright.gui.documents import Documents
 from mixwright.gui.menus import Menus
@@ -14,10 +23,10 @@ from mixwright.gui.pages.page import Page
 from mixwright.gui.pages.steps import STEPS
 from mixwright.gui.pages.welcome import NotYet, Welcome
 from mixwright.gui.state import State
-from mixwright.gui.theme import Theme, apply_theme, style_sheet
+from mixwright.gui.theme import Theme, apply_theme, dress
 from mixwright.gui.widgets.activity import Activity
 from mixwright.gui.widgets.basic import Message, button, column, label, panel, row, tip
-from mixwright.gui.worker import Worker
+from mixwright.gui.worker import abandon_work, end_work
 from mixwright.resources import LOGO
 
 
@@ -41,7 +50,8 @@ class Window(QMainWindow):
         self.stack.addWidget(self.welcome)
         self.stack.addWidget(self.not_yet)
         self.activity = Activity()
-        body = column(self.recovered, self.banner, self.activity, self.stack, grow=self.stack)
+        # What comes and goes is below the page, so that no button moves from under the pointer.
+        body = column(self.recovered, self.stack, self.activity, self.banner, grow=self.stack)
         body.setContentsMargins(16, 12, 16, 12)
         self.setCentralWidget(panel(row(self._build_sidebar(), body, grow=body, spacing=0)))
         self.menus = Menus(self, self.state, self.documents)
@@ -91,8 +101,9 @@ class Window(QMainWindow):
             return
         self.state.preferences.setValue("geometry", self.saveGeometry())
         self.hide()
-        _stop_work(self)
+        end_work(self)
         self.documents.recovery.close()
+        self.state.undo_stack.clear()  # left to its destructor, it would signal to menus that are gone
         event.accept()
 
     def _close_anyway(self) -> None:
@@ -122,7 +133,8 @@ class Window(QMainWindow):
         if self._theme is not state.theme:
             self._theme = state.theme
             apply_theme(state.theme)
-            self.setStyleSheet(style_sheet(state.theme))
+            for part in (self._sidebar, self.recovered, self.banner, self.activity, *self._open_dialogs()):
+                dress(part)
         name = (state.path.name if state.path else state.study.dataset.name) if state.is_open else ""
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Mixwright" if name else "Mixwright[*]")
         self.setWindowModified(state.is_unsaved)
@@ -135,12 +147,20 @@ class Window(QMainWindow):
     def _show_step(self) -> None:
         title = list(STEPS)[self.steps.currentRow()]
         if not self.state.is_open:
-            self.stack.setCurrentWidget(self.welcome)
+            self._show(self.welcome)
         elif STEPS[title].needs_results and not self.state.study.has_results:
             self.not_yet.explain(self.state.study.is_stale)
-            self.stack.setCurrentWidget(self.not_yet)
+            self._show(self.not_yet)
         else:
-            self.stack.setCurrentWidget(self.page(title))
+            self._show(self.page(title))
+
+    def _show(self, page: QWidget) -> None:
+        dress(page)
+        self.stack.setCurrentWidget(page)
+
+    def _open_dialogs(self) -> list[QDialog]:
+        dialogs = self.findChildren(QDialog, options=Qt.FindChildOption.FindDirectChildrenOnly)
+        return [dialog for dialog in dialogs if dialog.isVisible()]
 
     def _focus_next_action(self) -> None:
         """So that Enter does the obvious thing, or the arrow keys at least move between the steps."""
@@ -152,12 +172,13 @@ class Window(QMainWindow):
 
     def _start_afresh(self) -> None:
         QTimer.singleShot(0, self, self._focus_next_action)  # once the new study's page is there
-        self.stack.setCurrentWidget(self.welcome)
+        self._show(self.welcome)
         for page in self._pages.values():
-            _stop_work(page)
+            abandon_work(page, heir=self)
             self.stack.removeWidget(page)
             page.deleteLater()
         self._pages.clear()
+        self.banner.say()
         with QSignalBlocker(self.steps):
             trained = self.state.is_open and self.state.study.has_results
             self.steps.setCurrentRow(list(STEPS).index("Compare" if trained else "Data"))
@@ -168,11 +189,3 @@ class Window(QMainWindow):
     def _announce(self, text: str, kind: str) -> None:
         self.banner.say(text, kind)
         self._banner_timer.start() if kind == "good" else self._banner_timer.stop()
-
-
-def _stop_work(owner: Any) -> None:
-    workers = owner.findChildren(Worker)
-    for worker in workers:
-        worker.abandon()
-    for worker in workers:
-        worker.wait()

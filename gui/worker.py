@@ -17,24 +17,31 @@ class _Run(QThread):
     """One run of one piece of work. It ends in exactly one way: with a result, an error, or cancelled."""
 
     reported = Signal(object, list)
-    ended = Signal(object)
+    ended = Signal(object, object, object)  # the run, its result and its error
 
     def __init__(self, work: Work, parent: QObject) -> None:
         super().__init__(parent)
         self.setStackSize(16 * 2**20)  # macOS's default is too small for BLAS
-        self.work = work
-        self.result: Any = None
-        self.error: BaseException | None = None
+        self._work = work
+        self._result: Any = None
+        self._error: BaseException | None = None
         self._events: list[Event] = []
         self._reported_at = 0.0
+        self.finished.connect(self._end)
 
     def run(self) -> None:
         try:
-            self.result = self.work(self._progress)
+            self._result = self._work(self._progress)
         except (Exception, Cancelled) as error:
-            self.error = error
+            self._error = error
         self._report()
-        self.ended.emit(self)
+
+    def _end(self) -> None:
+        self.wait()
+        self.deleteLater()
+        result, error = self._result, self._error
+        del self._work, self._result, self._error  # they may hold a whole study
+        self.ended.emit(self, result, error)
 
     def _progress(self, event: Event) -> None:
         self._events.append(event)
@@ -95,11 +102,7 @@ class Worker(QObject):
         if run is self._current:
             self.progressed.emit(events)
 
-    def _end(self, run: _Run) -> None:
-        run.wait()
-        run.deleteLater()
-        result, error = run.result, run.error
-        del run.work, run.result, run.error  # they may hold a whole study
+    def _end(self, run: _Run, result: Any, error: BaseException | None) -> None:
         if run is not self._current:
             return
         self._current = None
@@ -110,3 +113,18 @@ class Worker(QObject):
             self.cancelled.emit()
         else:
             self.failed.emit(error)
+
+
+def abandon_work(owner: QObject, heir: QObject) -> None:
+    """Stop all work under `owner` without waiting for it, so that it can be deleted. `heir` keeps the threads."""
+    for worker in owner.findChildren(Worker):
+        worker.abandon()
+    for run in owner.findChildren(_Run):
+        run.setParent(heir)
+
+
+def end_work(owner: QObject) -> None:
+    """Stop all work under `owner`, and wait until it has."""
+    abandon_work(owner, heir=owner)
+    for run in owner.findChildren(_Run):
+        run.wait()

@@ -17,7 +17,7 @@ from PySide6.QtGui import QImageReader
 ROOT = Path(__file__).resolve().parents[1]
 WORK, DIST = ROOT / "build/package", ROOT / "dist"
 VERSION = runpy.run_path(str(ROOT / "core/about.py"))["VERSION"]
-MOST_MEGABYTES = 220  # of 1024 × 1024 bytes, as Windows and `du` count them
+MOST_MEGABYTES = 220  # millions of bytes
 
 SYSTEM, FOLDER, EXECUTABLE = {
     "win32": ("windows", DIST / "Mixwright", "mixwright-cli.exe"),
@@ -64,7 +64,7 @@ def draw_icon() -> None:
 
 
 def check_size() -> None:
-    megabytes = sum(path.lstat().st_size for path in FOLDER.rglob("*") if not path.is_dir()) / 2**20
+    megabytes = sum(path.lstat().st_size for path in FOLDER.rglob("*") if not path.is_dir()) / 1e6
     print(f"{FOLDER} takes {megabytes:.0f} MB.", flush=True)
     if megabytes > MOST_MEGABYTES:
         sys.exit(f"That is over the limit of {MOST_MEGABYTES} MB.")

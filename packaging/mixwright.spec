@@ -26,7 +26,8 @@ analysis = Analysis(
     # Pages, models and core's public names are imported by name, where PyInstaller cannot see it.
     hiddenimports=[
         ".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in own_files if file.suffix == ".py"
-    ],
+    ]
+    + ["scipy.special.cython_special"],  # scikit-learn's compiled trees import it
     datas=[(str(SOURCE / file), str(file.parent)) for file in own_files if file.suffix != ".py"],
     excludes=trimming.UNUSED_MODULES + stand_ins.REPLACED,
     runtime_hooks=[str(ROOT / "packaging/stand_ins.py")],

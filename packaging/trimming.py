@@ -31,6 +31,7 @@ LINUX_LIBRARIES = [
     *("libbz2*", "libexpat*", "libffi*", "liblzma*", "libxkbcommon*"),
     *(f"libxcb-{name}.*" for name in ("cursor", "icccm", "image", "keysyms", "render-util", "util", "xkb")),
 ]
+STRIPPED = re.compile("^libpython|/libicu(uc|i18n)")  # stripping would break the libraries in *.libs
 
 
 def needed(entries: list[Entry]) -> list[Entry]:
@@ -47,7 +48,7 @@ def shrunk_for_linux(entries: list[Entry], work: Path) -> list[Entry]:
     for name, source, kind in entries:
         copy = work / "shrunk" / name
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if kind == "EXTENSION" or name.startswith("libpython"):  # stripping breaks the libraries in *.libs
+        if kind == "EXTENSION" or STRIPPED.search(name):
             subprocess.run(["strip", "-o", copy, source], check=True)
             source = str(copy)
         elif fnmatch(name, "*/libicudata.so.*"):

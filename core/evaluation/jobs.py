@@ -8,8 +8,8 @@ from mixwright.core.evaluation.scoring import Plan, Result, evaluate
 from mixwright.core.models.registry import MODELS
 from mixwright.core.plain import Scalar
 from mixwright.core.progress import Progress
+from mixwright.core.threads import one_thread
 from mixwright.core.training.fitting import Fit, Given, fit_split
-from mixwright.core.training.threads import one_thread
 from mixwright.core.training.train import combine, parts_of
 
 MOST_INSTANT_ROWS = 5000

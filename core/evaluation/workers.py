@@ -30,10 +30,6 @@ class WorkerLost(RuntimeError):
     """The process ended in the middle of a job."""
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_jobs(jobs: Mapping[Any, Job], shared: Any = None, *, workers: int = 1, progress: Progress = ignore) -> Outcomes:
     """Each job's name with its result, or with its exception, as it ends. Earlier jobs go first.
 

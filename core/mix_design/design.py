@@ -134,8 +134,8 @@ class Design:
             return text
         predicted, lower = self.mixes[["predicted", "lower"]].iloc[0]
         return (
-            f"{text} On top, mix 1 carries {spell(predicted - lower, MPA)} for the model's error at "
-            f"{100 * self.request.confidence:g} % confidence, and is predicted at {spell(predicted, MPA)}."
+            f"{text} Mix 1 is predicted at {spell(predicted, MPA)}; less an allowance for the model's error at "
+            f"{100 * self.request.confidence:g} % confidence, it still reaches {spell(lower, MPA)}."
         )
 
     def asked(self, spell: Spell = plainly) -> str:

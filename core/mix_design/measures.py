@@ -12,7 +12,7 @@ from mixwright.core.data.recipe import ratio
 from mixwright.core.data.roles import ADDITIONS, MATERIALS, PROPORTIONS, Role
 from mixwright.core.data.schema import Column, Schema
 from mixwright.core.data.substitution import Mixer
-from mixwright.core.data.units import KG_M3, PERCENT
+from mixwright.core.data.units import FRACTION, KG_M3, PERCENT
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.request import Limit
 from mixwright.core.training.range_warnings import exactly
@@ -20,6 +20,8 @@ from mixwright.core.wording import Spell, plainly
 
 # No batchable masses give a ratio exactly, so one that is fixed holds to the digit in which it is usually written.
 LEEWAY = {KG_M3: 0.5, PERCENT: 0.5, "": 0.005}
+RATIOS = (Role.WATER_BINDER, Role.WATER_CEMENT, Role.ADDITION_SHARE, Role.RECYCLED_SHARE)
+HIGHEST_RATIO = 5  # a higher limit was meant in percent
 NARROW = 0.1  # of its size. A narrower range is an amount to use, not a content to keep within
 
 
@@ -36,6 +38,7 @@ class Measure:
     at_cost_of: tuple[str, ...] = ()  # those that give way, for a share
     aliases: tuple[str, ...] = ()
     is_derived: bool = True
+    is_ratio: bool = False  # of two masses, as a plain number
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Bound:
         is_share = measure.unit == PERCENT and measure.name.endswith("share")
         if is_share and 0 < max(limit.lowest or 0, limit.highest or 0) <= 1:
             raise InputError(f"{measure.title} is in percent: write 30 for 30 %.")
+        if measure.is_ratio and max(limit.lowest or 0, limit.highest or 0) > HIGHEST_RATIO:
+            raise InputError(f"{measure.title} is a ratio: write 0.45 for 45 %.")
         if lowest == highest != 0 and measure.is_derived:
             leeway = min(LEEWAY.get(measure.unit, math.inf), 0.05 * lowest)
             return cls(measure, lowest - leeway, highest + leeway, leeway)
@@ -108,19 +113,23 @@ def measures(schema: Schema, mixer: Mixer, masses: Masses) -> dict[str, Measure]
         rest = tuple(n for n in link.whole if n not in parts) if link and set(parts) < set(link.whole) else ()
         aliases = (name, column.label, *([column.role] if column.role in MATERIALS else []))
         is_derived = column.role in PROPORTIONS and name not in giving(*MATERIALS)
+        is_ratio = column.role in RATIOS and column.unit in ("", FRACTION)
         return Measure(
-            name, column.label, column.unit, lambda values, _: values[name], parts, rest, aliases, is_derived
+            name, column.label, column.unit, lambda v, _: v[name], parts, rest, aliases, is_derived, is_ratio
         )
+
+    def water_ratio(name: str, value: Formula, short: str) -> Measure:
+        return Measure(name, name.capitalize(), "", value, giving(Role.WATER), aliases=(short,), is_ratio=True)
 
     cement, additions, recycled = stated(giving(Role.CEMENT)), giving(*ADDITIONS), giving(Role.RECYCLED_COARSE)
     binder = stated(giving(Role.CEMENT, *ADDITIONS)) or stated(giving(Role.WATER))
     found = [
-        Measure("water/binder", "Water/binder", "", lambda _, r: r.water_binder, giving(Role.WATER), (), ("w/b",)),
+        water_ratio("water/binder", lambda _, r: r.water_binder, "w/b"),
         Measure("binder", "Binder content", KG_M3, lambda _, r: r.binder, binder, (), ("total binder",)),
     ]
     if additions and giving(Role.CEMENT):
         found += [
-            Measure("water/cement", "Water/cement", "", lambda _, r: r.water_cement, giving(Role.WATER), (), ("w/c",)),
+            water_ratio("water/cement", lambda _, r: r.water_cement, "w/c"),
             Measure(
                 "addition share", "Additions in binder", PERCENT, lambda _, r: 100 * r.addition_share, additions, cement
             ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from mixwright.core.data.schema import Schema
 from mixwright.core.models.features import feature_matrix, features, fit_features
 from mixwright.core.models.spec import Examples, ModelSpec, Settings
 from mixwright.core.plain import Arrays
+from mixwright.core.threads import map_blocks
 
 PAPER_A = "Recycled-aggregate paper"
 PAPER_B = "Glass-powder paper"
 
 HEADROOM = 1.5  # no model predicts more than this many times the strongest result that it has seen
-ROWS_AT_ONCE = 2048
+ROWS_AT_ONCE = 1024
 
 
 def derived_inputs(default: bool) -> Any:
@@ -84,7 +86,7 @@ def learner(
             return np.empty(0)
         # A formula's terms take memory for each neuron and row; the other methods see to their own.
         blocks = np.split(inputs, range(ROWS_AT_ONCE, len(inputs), ROWS_AT_ONCE)) if has_formula else [inputs]
-        return strength_from(arrays, np.concatenate([evaluate(arrays, block) for block in blocks]))
+        return strength_from(arrays, np.concatenate(map_blocks(partial(evaluate, arrays), blocks)))
 
     def formula(arrays: Arrays, schema: Schema, values: Mapping[str, Amount]) -> Amount:
         inputs = np.column_stack([feature.amount for feature in features(arrays, schema, values)])

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import sklearn
 from pydantic import Field
-from scipy.linalg import solve
 from sklearn.svm import SVR
 
 from mixwright.core.data.recipe import Amount
@@ -16,7 +15,8 @@ MOST_EXACT_ROWS = 3000  # the exact solver's time grows with the square of the r
 MOST_TRIAL_ROWS = 1000
 LANDMARKS = 600
 MOST_LANDMARK_ROWS = 30_000
-REWEIGHTINGS = 8
+REWEIGHTINGS = (0.2,) * 6 + (0.4, 0.6, 1)  # the share of the rows in each round: the early ones need only come near
+FEWEST_REWEIGHTED = 5 * LANDMARKS
 
 # The solver stops when no result lies further than this, in standard deviations of the target, from where it should.
 TOLERANCE = 0.005
@@ -70,10 +70,11 @@ def _on_landmarks(numbers: Numbers, settings: VectorSettings) -> tuple[np.ndarra
     kernel = _kernel(inputs, vectors, settings.gamma)
     penalty = (_kernel(vectors, vectors, settings.gamma) + 1e-6 * np.eye(len(vectors))) / settings.C
     errors, smallest = target, settings.epsilon + 0.01 * (target.std() or 1)
-    for _ in range(REWEIGHTINGS):
-        root = np.maximum(np.abs(errors), smallest) ** -0.5
-        weighted = kernel * root[:, None]
-        weights = solve(weighted.T @ weighted + penalty, weighted.T @ (root * target), assume_a="sym")
+    for share in np.clip(REWEIGHTINGS, min(FEWEST_REWEIGHTED / len(target), 1), 1):
+        some = slice(round(share * len(target)))
+        root = (share * np.maximum(np.abs(errors[some]), smallest)) ** -0.5
+        weighted = kernel[some] * root[:, None]
+        weights = np.linalg.solve(weighted.T @ weighted + penalty, weighted.T @ (root * target[some]))
         errors = target - kernel @ weights
     return vectors, weights, intercept
 

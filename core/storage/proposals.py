@@ -22,9 +22,8 @@ def write_design(path: str | Path, design: Design, batch: Batch, inputs: Iterabl
         write_table(path, design.mixes, inputs)
         return
     about = {
-        "mix": design.mixes.index,
         "saving_percent": design.savings().round(1),
-        "like_for_like_saving_percent": design.savings(assured=True).round(1),
+        "saving_at_equal_confidence_percent": design.savings(assured=True).round(1),
     }
     sheets = pd.concat({mix: batch_sheet(design, mix, batch) for mix in design.masses.index}, names=["Mix", "name"])
     sheets = sheets.reset_index("Mix").round(4).rename(columns={n: f"{n} ({unit})" for n, unit in _BATCH_UNITS.items()})
@@ -32,7 +31,7 @@ def write_design(path: str | Path, design: Design, batch: Batch, inputs: Iterabl
     notes = [CAUTION, design.asked(), design.verdict(), design.margins(), *design.notes]
     notes += [f"Batch sheets are for {batch.volume:g} m³. {BASIS}", design.basis]
     tables = {
-        "Mixes": design.mixes.assign(**about),
+        "Mixes": design.mixes.assign(**about).reset_index(allow_duplicates=True),
         "Batch sheets": sheets,
         "Front": design.front.set_axis([strength, burden], axis="columns"),
         "Materials": design.factors.rename(columns=FACTOR_TITLES),

@@ -81,9 +81,15 @@ class Curves:
             cells.ravel(),
         )
         curves = _merge(gain.forecast(steps, schema, grid).reshape(cells.shape), knots[curve] / ages[:, None], curve)
-        return _read_off(
-            knots[curve_of_row], curves[curve_of_row], plain[curve_of_row], self.tested.ages_of(table), predicted
-        )
+        asked = self.tested.ages_of(table)
+        edge = asked.clip(*self.tested.usual_ages[[0, -1]])
+        # Beyond the tested ages the curve keeps the model's shape. Where a result lies there, it goes back out along
+        # the curve that carried the result in, and so meets it.
+        youngest, oldest = anchors.groupby("pool")["true_age"].agg(["min", "max"]).loc[pools].to_numpy().T
+        is_carried = np.where(asked < edge, youngest < edge, oldest > edge)
+        own_shape = (predicted + 1) / (plain[curve_of_row, np.where(asked < edge, 0, -1)] + 1)
+        beyond = np.where(is_carried, aci_209_factor(asked) / aci_209_factor(edge), own_shape)
+        return _read_off(knots[curve_of_row], curves[curve_of_row], asked, beyond)
 
     def _at(self, table: pd.DataFrame, rows: np.ndarray, ages: np.ndarray) -> pd.DataFrame:
         picked = table.iloc[rows].reset_index(drop=True)
@@ -116,15 +122,13 @@ def _knots(usual: np.ndarray, curve: np.ndarray, ages: np.ndarray) -> np.ndarray
     return np.sort(knots, axis=1)
 
 
-def _read_off(
-    knots: np.ndarray, curves: np.ndarray, plain: np.ndarray, ages: np.ndarray, predicted: np.ndarray
-) -> np.ndarray:
-    """Straight in log age between each row's knots. Beyond them, the curve keeps the model's own shape."""
+def _read_off(knots: np.ndarray, curves: np.ndarray, ages: np.ndarray, beyond: np.ndarray) -> np.ndarray:
+    """Straight in log age between each row's knots. Outside them, the nearest times `beyond`."""
     rows, passed = np.arange(len(ages)), (knots <= ages[:, None]).sum(axis=1)
     below, above = (rows, np.maximum(passed - 1, 0)), (rows, np.minimum(passed, knots.shape[1] - 1))
     span = np.log(knots[above] / knots[below])
     between = curves[below] + (curves[above] - curves[below]) * np.log(ages / knots[below]) / np.maximum(span, 1e-12)
-    return np.where(span > 0, between, curves[below] * (predicted + 1) / (plain[below] + 1))
+    return np.where(span > 0, between, curves[below] * beyond)
 
 
 def _merge(forecasts: np.ndarray, age_ratios: np.ndarray, curve: np.ndarray) -> np.ndarray:

@@ -14,9 +14,9 @@ from mixwright.core.models.spec import Examples, ModelSpec
 from mixwright.core.models.tuning import tune
 from mixwright.core.plain import Arrays, Scalar
 from mixwright.core.progress import Convergence, Event, Progress
+from mixwright.core.threads import one_thread
 from mixwright.core.training.splits import Split
 from mixwright.core.training.tested import Tested
-from mixwright.core.training.threads import one_thread
 
 Given = Mapping[str, Scalar]
 

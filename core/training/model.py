@@ -22,6 +22,7 @@ from mixwright.core.training.tested import Tested
 from mixwright.core.wording import Spell
 
 Source: TypeAlias = Readable | Rows
+WILD = "The model gives no believable strength here: do not use this number."
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +163,7 @@ class Model:
 
         predicted, (lower, upper) = prediction.predicted, prediction.interval()
         is_wild = ~((predicted > 0) & (predicted < self.ceiling))
-        wild = np.where(is_wild, "The model gives no believable strength here: do not use this number.", "")
+        wild = np.where(is_wild, WILD, "")
         doubts = np.where(prediction.basis != "", doubt, "")
         cautions = _sentences(
             prediction.cautions,

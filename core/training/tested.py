@@ -60,6 +60,11 @@ class Tested:
         return HEADROOM * float(self.strength.max())
 
     @cached_property
+    def floor(self) -> float:
+        """MPa. A lower demand is a slip, such as a number of MPa where psi are meant."""
+        return min(1.0, float(self.strength.min()))
+
+    @cached_property
     def age_name(self) -> str | None:
         return next((c.name for c in self.schema.inputs_with(Role.AGE) if c.categories is None), None)
 

@@ -9,13 +9,13 @@ from mixwright.core.data.dataset import Dataset
 from mixwright.core.errors import InputError
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Progress, Step, ignore
+from mixwright.core.threads import one_thread
 from mixwright.core.training.fitting import Fit, Given, checked_spec, combine_split, fit_split
 from mixwright.core.training.gain import add_forest, learn_line
 from mixwright.core.training.intervals import Calibration
 from mixwright.core.training.model import Model
 from mixwright.core.training.prediction import Trust
 from mixwright.core.training.splits import Split
-from mixwright.core.training.threads import one_thread
 from mixwright.core.training.trial import Trial
 
 Fits = Mapping[str, Fit]  # by the split's name

@@ -120,6 +120,11 @@ class Chart:
         names = list(dict.fromkeys(other.name for other in self.marks if other.name and type(other) is type(mark)))
         return names.index(mark.name) if mark.name else 0
 
+    def still(self) -> "Chart":
+        """Without the functions that answer the pointer, which cannot be sent to another process."""
+        marks = [replace(mark, describe=None) if isinstance(mark, Points | Field) else mark for mark in self.marks]
+        return replace(self, marks=marks)
+
     def shown(self, units: Units) -> "Chart":
         """In the user's units."""
 

@@ -56,7 +56,7 @@ class Legend(pg.GraphicsWidget):
             drawSymbol(painter, symbol(series), 8 * style.zoom, style.pen(mark.colour), brush)
             painter.restore()
         else:
-            opacity = 0.2 if isinstance(mark, Band) else mark.opacity if isinstance(mark, Bars) else 1
+            opacity = style.band_opacity if isinstance(mark, Band) else mark.opacity if isinstance(mark, Bars) else 1
             painter.fillRect(
                 box.adjusted(0, 0.25 * self._line, 0, -0.25 * self._line), style.colour(mark.colour, opacity)
             )

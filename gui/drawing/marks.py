@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from mixwright.gui.drawing.chart import Band, Bars, Field, Line, Mark, Points, Scale, Segments, Texts
-from mixwright.gui.theme import Theme
+from mixwright.gui.theme import DARK, Theme
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "p", "h", "star")
 _DASHES: tuple[list[float], ...] = ([], [4, 2], [1, 2], [6, 2, 1, 2], [9, 3], [3, 2, 1, 2, 1, 2])
@@ -33,6 +33,10 @@ class Style:
     zoom: float = 1  # pyqtgraph's pens and symbols are in pixels, so a high-resolution export enlarges them
     for_print: bool = False  # every point is drawn, and series differ in more than colour
     pixel_ratio: float = 1  # Qt scales all but those pens on a high-density screen
+
+    @property
+    def band_opacity(self) -> float:
+        return 0.35 if self.theme is DARK else 0.2
 
     def colour(self, name: str, opacity: float = 1) -> QColor:
         colour = QColor(getattr(self.theme, name, name))
@@ -69,7 +73,7 @@ def items(mark: Mark, style: Style, scale: Scale | None, series: int) -> Iterato
             x, y = np.r_[mark.x[known], mark.x2[known][::-1]], np.r_[mark.y[known], mark.y2[known][::-1]]
             area = QGraphicsPathItem(pg.arrayToQPath(x, y))
             area.setPen(QPen(Qt.PenStyle.NoPen))
-            area.setBrush(style.colour(mark.colour, 0.2))
+            area.setBrush(style.colour(mark.colour, style.band_opacity))
             yield area
         case Bars():
             known = np.isfinite(mark.x + mark.x2 + mark.y + mark.y2)

@@ -28,10 +28,10 @@ def image(chart: Chart, units: Units, width_mm: float, height_mm: float | None =
     return picture
 
 
-def svg(chart: Chart, units: Units, width_mm: float, height_mm: float | None = None) -> bytes:
+def svg(chart: Chart, units: Units, width_mm: float) -> bytes:
     """With Qt's own generator: pyqtgraph's exporter crashes on newer PySide6."""
     buffer, generator = QBuffer(), QSvgGenerator()
-    with _laid_out(chart, units, width_mm, height_mm, _SCREEN_DPI) as canvas:
+    with _laid_out(chart, units, width_mm, None, _SCREEN_DPI) as canvas:
         generator.setOutputDevice(buffer)
         generator.setResolution(_SCREEN_DPI)
         generator.setSize(canvas.size())
@@ -41,10 +41,9 @@ def svg(chart: Chart, units: Units, width_mm: float, height_mm: float | None = N
     return bytes(buffer.data().data())
 
 
-def png(picture: QImage) -> bytes:
-    """Safe in any thread."""
+def png(chart: Chart, units: Units, width_mm: float) -> bytes:
     buffer = QBuffer()
-    picture.save(buffer, "PNG")  # type: ignore[call-overload]
+    image(chart, units, width_mm).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
 
 

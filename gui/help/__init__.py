@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from mixwright.gui.help.about import About
 from mixwright.gui.help.log import Log
 from mixwright.gui.help.manual import Manual
+from mixwright.gui.theme import dress
 
 
 def show_manual(parent: QWidget) -> None:
@@ -21,6 +22,7 @@ def show_log(parent: QWidget) -> None:
 
 def _show(kind: type[QDialog], parent: QWidget) -> None:
     dialog = parent.findChild(kind) or kind(parent)
+    dress(dialog)
     dialog.show()
     dialog.raise_()
     dialog.activateWindow()

@@ -17,7 +17,7 @@ from mixwright.gui.widgets.tabs import Tabs
 class ComparePage(ResultsPage):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.verdict = Message(button("Predict new mixes", partial(state.page_wanted.emit, "Predict", None)))
+        self.verdict = Message(button("Predict new mixes", partial(state.page_wanted.emit, "Predict", None), "primary"))
         views = {
             "Ranking": _Ranking,
             "Measured and predicted": _Scatter,

@@ -81,14 +81,24 @@ def error_boxes(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
         marks.append(Points(beyond, place, colour=colour, size=4, describe=_namer(study, beyond)))
     marks.append(Segments(boxes["median"], places - 0.36, boxes["median"], places + 0.36, colour="ink", width=2))
     note = "A box holds the middle half of the errors; the line in it is the median."
-    return Chart("Spread of held-out errors", _error_axis(absolute), model_axis(keys), marks, note)
+    return Chart(f"Spread of {_kind(absolute)} held-out errors", _error_axis(absolute), model_axis(keys), marks, note)
 
 
 def error_distribution(study: Study, keys: Sequence[str], absolute: bool) -> Chart:
     curves = {key: cumulative(errors(study.results.held_out, key, absolute)) for key in keys}
     marks = [Line(*curves[key], colour=MODELS[key].colour, name=MODELS[key].title, width=1.8) for key in keys]
     note = "The share of results whose error is at most that size. Steeper is better."
-    return Chart("Cumulative distribution (ECDF)", _error_axis(absolute), Axis("Results", "%"), marks, note)
+    return Chart(
+        f"Cumulative distribution (ECDF) of {_kind(absolute)} errors",
+        _error_axis(absolute),
+        Axis("Results", "%"),
+        marks,
+        note,
+    )
+
+
+def _kind(absolute: bool) -> str:
+    return "absolute" if absolute else "signed"
 
 
 def _error_axis(absolute: bool) -> Axis:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.reading.cells import scan
 from mixwright.core.data.roles import CONDITIONS, Role
 from mixwright.core.insight.outlook import Outlook
 from mixwright.core.models.registry import MODELS
@@ -97,9 +98,12 @@ def prediction_table(query: Query, answers: pd.DataFrame, rows: np.ndarray, own:
     spoken = [name for name in UNITS if name in frame and (name == "Predicted" or frame[name].notna().any())]
     spoken += [name for name in ("Warning", "Basis") if (frame[name] != "").any()]
     numbers = pd.DataFrame({"No.": frame.index + 1}, frame.index)
-    shown = numbers.join(frame[spoken])
     theirs = own.reset_index(drop=True).iloc[rows]
     theirs.columns = _apart([str(name) for name in own.columns], HEADERS)
+    # The age and the specimen tell one mix's rows apart, so they stay in sight however wide the recipe is.
+    conditions = [c.name for c in query.schema.inputs_with(Role.AGE, Role.SPECIMEN) if c.name in theirs]
+    shown, theirs = numbers.join(theirs[conditions]).join(frame[spoken]), theirs.drop(columns=conditions)
+    numeric = [scan(cells[:50].to_numpy(object, na_value=None)).is_numeric for _, cells in theirs.items()]
     tones = np.select([is_weak(frame), frame["Warning"] != ""], ["error", "warning"], "")
     return Listing(
         query.title,
@@ -107,6 +111,7 @@ def prediction_table(query: Query, answers: pd.DataFrame, rows: np.ndarray, own:
         UNITS,
         HELP,
         tone=lambda row, column: str(tones[row]) if column < shown.shape[1] else "",
+        numeric=frozenset(shown.shape[1] + np.flatnonzero(numeric)),
     )
 
 

@@ -15,9 +15,10 @@ from mixwright.gui.drawing.chart import Axis, Chart, Line, Mark, Points, Segment
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.units import Units
 
+CONTENT = "Content as yielded"
 PROPOSED = "#D55E00"
 LOWER, UPPER, CO2, COST = "Lower", "Upper", "CO₂", "Cost per m³"
-SAVING, AS_SURE = "Saving", "Like for like"
+SAVING, AS_SURE = "Saving", "Saving at equal confidence"
 FACTOR_HELP = {
     "gravity": "Density relative to water; saturated and surface-dry for an aggregate.",
     "co2": "The greenhouse gases from making one kilogram, as on the supplier's declaration (stages A1 to A3).",
@@ -86,7 +87,7 @@ def front(design: Design, dataset: Dataset) -> Chart:
             size=5,
             describe=lambda point: f"Tested: {dataset.addresses[tested.index[point]]}",
         ),
-        Line(design.front["strength"], design.front["burden"], name="Front"),
+        Line(design.front["strength"], design.front["burden"], name="Best at each strength"),
     ]
     burdens = np.r_[tested["burden"], design.front["burden"]]
     if len(burdens):
@@ -102,7 +103,7 @@ def front(design: Design, dataset: Dataset) -> Chart:
         style = {"colour": PROPOSED, "size": 9, "describe": lambda point: f"Mix {point + 1}"}
         marks.append(Points(mixes["predicted"], burden, name="Trial mixes", **style))  # type: ignore[arg-type]
     end = "predicted strength" if design.is_exploratory else "lower end of the interval"
-    note = f"The front is drawn at the {end}, and tested mixes at their measured strength."
+    note = f"The line is drawn at the {end}, and tested mixes at their measured strength."
     y = burden_axis(design.request.minimize)
     return Chart(f"{y.label} against strength", Axis(f"Strength{age}", MPA), y, marks, note, wide=True)
 
@@ -121,15 +122,16 @@ def burden_axis(aim: str) -> Axis:
 
 def weights(design: Design, mix: int, batch: Batch, units: Units, measure: str = "") -> Listing:
     """Already in the reader's units, so that each weight keeps the digits that a scale shows."""
-    sheet = batch_sheet(design, mix, batch).rename(columns={"Per m³": "Content"})
-    kinds = {"Content": KG_M3} | dict.fromkeys(("In the batch", "Correction", "Weigh"), KG_PER_BATCH)
+    sheet = batch_sheet(design, mix, batch).rename(columns={"Per m³": CONTENT})
+    kinds = {CONTENT: KG_M3} | dict.fromkeys(("In the batch", "Correction", "Weigh"), KG_PER_BATCH)
     for name, unit in kinds.items():
         sheet[name] = [float(f"{value:.4g}") for value in units.show(sheet[name].to_numpy(), unit)]
     sheet = sheet.rename(columns={name: units.label(name, unit) for name, unit in kinds.items()})
     measure = measure or volume_unit(units)
     volume = f"{batch.volume / VOLUMES[measure]:.5g} {measure}"
+    help = {units.label(CONTENT, KG_M3): "The recipe, scaled so that it fills the volume exactly."}
     shares = dict.fromkeys(("Moisture", "Absorption"), PERCENT)
-    return Listing(f"Batch sheet: mix {mix}, {volume}", sheet, shares, note=f"{BASIS} {design.basis}", exact=True)
+    return Listing(f"Batch sheet: mix {mix}, {volume}", sheet, shares, help, f"{BASIS} {design.basis}", exact=True)
 
 
 def volume_unit(units: Units) -> str:

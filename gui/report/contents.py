@@ -96,7 +96,7 @@ def _ranges(study: Study) -> Listing:
         }
     )
     frame = frame if frame["Tested categories"].any() else frame.drop(columns="Tested categories")
-    return Listing("Valid range of each input", frame, {"Lowest": PER_ROW, "Highest": PER_ROW}, exact=True)
+    return Listing("Valid range of each input", frame, {"Lowest": PER_ROW, "Highest": PER_ROW})
 
 
 def _run(study: Study) -> Listing:

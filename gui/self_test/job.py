@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
 from mixwright.core.models.registry import MODELS
@@ -152,7 +153,11 @@ def export_everything(user: User, folder: Path) -> str:
     _export(user, "Export an Excel calculator", folder / "calculator.xlsx", b"PK")
     report = _export(user, "Write the report", folder / "report.pdf", b"%PDF")
     require(b"/Subtype /Image" in report and b"/FontFile" in report, "The report lacks its figures or its text.")
-    return f"The calculator and the report ({len(report) // 1000} kB) were written."
+    user.visit("Compare")
+    user.window.page("Compare").tabs.open("Ranking")
+    user.press(user.sees(Plot)[0].export_button, folder / "plot.png")
+    require(not QImage(str(folder / "plot.png")).allGray(), "The exported plot is blank.")
+    return f"The calculator, a plot and the report ({len(report) // 1000} kB) were written."
 
 
 def _export(user: User, item: str, path: Path, signature: bytes) -> bytes:

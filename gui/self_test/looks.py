@@ -27,7 +27,9 @@ def check_plot(plot: Plot) -> None:
 
 def check_icons(window: Window) -> None:
     require(not window.windowIcon().pixmap(32).isNull(), "The program's icon cannot be drawn.")
-    for name in re.findall(r'url\("(.+?)"\)', window.styleSheet()):
+    names = re.findall(r'url\("(.+?)"\)', window.welcome.styleSheet())
+    require(names, "The window has no style.")
+    for name in names:
         require(not QImage(name).isNull(), f"The icon {name} cannot be drawn.")
 
 

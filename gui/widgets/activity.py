@@ -1,4 +1,4 @@
-"""A bar above every page, while a file is being read or written."""
+"""A bar below every page, while a file is being read or written."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar

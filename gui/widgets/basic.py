@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -38,7 +38,7 @@ def literal(text: str) -> str:
 
 
 def label(text: str = "", kind: str = "", *, wrap: bool = False, help: str = "") -> QLabel:
-    """`kind` is "display", "title", "lead", "heading" or "muted"."""
+    """`kind` is "display", "title", "lead", "heading", "muted" or "outside"."""
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -141,6 +141,9 @@ class Choice(QComboBox):
             self._keys = list(options)
             self.addItems(list(options.values()))
             self.setCurrentIndex(self._keys.index(wanted) if wanted in self._keys else 0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # scrolling past the list must not change a column's role
 
     def choose(self, key: Any) -> None:
         self.setCurrentIndex(self._keys.index(key))

@@ -5,12 +5,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QListWidget, QMessageBox, QWidget
 
+from mixwright.gui.theme import dress
 from mixwright.gui.widgets.basic import column, label
 
 
 def ask(parent: QWidget, question: str, answers: QMessageBox.StandardButton) -> QMessageBox.StandardButton:
     box = QMessageBox(QMessageBox.Icon.Question, "Mixwright", question, answers, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
+    dress(box)
     answer = QMessageBox.StandardButton(box.exec())
     box.deleteLater()
     return answer
@@ -27,6 +29,7 @@ def confirm_dialog(parent: QWidget, title: str, content: QLayout, action: str = 
     layout = column(content, buttons, spacing=14)
     layout.setContentsMargins(16, 16, 16, 14)
     dialog.setLayout(layout)
+    dress(dialog)
     accepted = bool(dialog.exec())
     dialog.deleteLater()
     return accepted

@@ -32,7 +32,7 @@ class NumberField(QLineEdit):
     ) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
         self._state, self.name, self.unit, self._usual = state, name, unit, usual
-        self._above, self._least, self._most = above, least, most
+        self._above, self.least, self._most = above, least, most
         self.value, self.problem = math.nan, ""
         self._shown_unit = state.units.name(unit)
         self.setAccessibleName(name)
@@ -80,8 +80,9 @@ class NumberField(QLineEdit):
         units = self._state.units
         if self._above is not None and value <= self._above:
             raise ValueError(f"it must be more than {self._above:g}.")
-        if value < self._least:
-            raise ValueError("it cannot be negative.")
+        if value < self.least:
+            floor = f"less than {units.text(self.least, self.unit)}" if value >= 0 else "negative"
+            raise ValueError(f"it cannot be {floor}.")
         if value > self._most:
             raise ValueError(f"it cannot be more than {units.text(self._most, self.unit)}.")
         return value

@@ -7,15 +7,18 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox, QWidget
 
+from mixwright.core.evaluation.workers import run_apart
 from mixwright.core.progress import Progress
 from mixwright.core.storage.atomic import replacing
 from mixwright.core.storage.spreadsheet import write_table
+from mixwright.gui.app import headless_application
 from mixwright.gui.drawing import picture
 from mixwright.gui.drawing.canvas import Canvas
 from mixwright.gui.drawing.chart import Axis, Chart
 from mixwright.gui.drawing.marks import Style
 from mixwright.gui.files import export
 from mixwright.gui.state import State
+from mixwright.gui.units import Units
 from mixwright.gui.widgets.basic import STRETCH, Choice, button, column, form, label, row
 from mixwright.gui.widgets.dialogs import confirm_dialog
 
@@ -61,16 +64,14 @@ class Plot(QWidget):
 
     def export(self, suffix: str, width_mm: float = 140) -> None:
         chart, units = self.chart, self._state.units
-        # Drawing needs the window's thread; encoding and writing do not.
-        image = picture.image(chart, units, width_mm) if suffix == ".png" else None
-        drawing = picture.svg(chart, units, width_mm) if suffix == ".svg" else b""
 
         def write(path: Path, progress: Progress) -> None:
             if suffix == ".csv":
                 write_table(path, chart.data(units))
                 return
             with replacing(path) as file:
-                file.write(drawing if image is None else picture.png(image))
+                # Only a main thread can draw, and a large picture would stall the window's.
+                file.write(run_apart(_drawn, chart.still(), units, suffix, width_mm, progress=progress))
 
         export(self, self._state, chart.title, {suffix: FORMATS[suffix]}, write)
 
@@ -96,3 +97,8 @@ class Plot(QWidget):
         if confirm_dialog(self, "Export plot", column(form({"Format": kind, "Width": width}), hint), "Save…"):
             self._state.preferences.setValue("figure_width", width.value())
             self.export(kind.key, width.value())
+
+
+def _drawn(chart: Chart, units: Units, suffix: str, width_mm: float, progress: Progress) -> bytes:
+    headless_application()
+    return (picture.svg if suffix == ".svg" else picture.png)(chart, units, width_mm)

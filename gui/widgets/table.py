@@ -1,5 +1,7 @@
 """The one table: it sorts, copies and exports, and stays quick with 200,000 rows."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import (
@@ -12,9 +14,11 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QTableView, QWidget
 
+from mixwright.core.errors import explain
 from mixwright.core.storage.spreadsheet import as_text, write_table
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.files import TABLE_FORMATS, export
+from mixwright.gui.newest import Newest
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import STRETCH, button, column, label, row
 from mixwright.gui.widgets.table_model import TableModel, two_lines
@@ -51,8 +55,13 @@ class Table(QWidget):
         # With the table's own selection, the header would ask about every selected cell each time that it is painted.
         header.setSelectionModel(QItemSelectionModel(self._cells, header))
         self.view.setSortingEnabled(True)
+        header.sortIndicatorChanged.connect(self._make_room_for_arrow)
+        self.view.doubleClicked.connect(self.view.scrollTo)
         self.view.selectionModel().currentRowChanged.connect(self._announce_row)
 
+        self._copying = Newest(self)
+        self._copying.done.connect(lambda text: QGuiApplication.clipboard().setText(text))
+        self._copying.failed.connect(lambda error: state.announced.emit(explain(error), "error"))
         copy = QAction("Copy", self.view, shortcut=QKeySequence(QKeySequence.StandardKey.Copy))
         copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         copy.triggered.connect(self.copy)
@@ -102,8 +111,8 @@ class Table(QWidget):
     def copy(self) -> None:
         rows, columns = self._selection()
         part = self.frame.iloc[rows, columns] if len(rows) else self.frame
-        text = as_text(part, header=len(part) == len(self.frame), decimal=QLocale.system().decimalPoint())
-        QGuiApplication.clipboard().setText(text)
+        has_header, point = len(part) == len(self.frame), QLocale.system().decimalPoint()
+        self._copying.ask(partial(as_text, part, header=has_header, decimal=point))
 
     def export(self) -> None:
         frame, title = self.frame, self.listing.title
@@ -126,6 +135,14 @@ class Table(QWidget):
         rows = range(0, len(frame), max(1, frame.size // 600, len(frame) // 40))
         for number, header in enumerate(frame.columns):
             longest = max((self._cells.text(row, number) for row in rows), key=len, default="")
-            needed = max(width(longest) + 24, *(width(line) + 22 for line in two_lines(header).split("\n")))
-            self.view.setColumnWidth(number, min(needed, 420))
+            self.view.setColumnWidth(number, min(max(width(longest) + 24, self._header_width(header)), 420))
+        self._make_room_for_arrow(self.view.horizontalHeader().sortIndicatorSection())
         self.view.horizontalHeader().setStretchLastSection(frame.shape[1] > 0 and frame.dtypes.iloc[-1].kind == "O")
+
+    def _header_width(self, header: str) -> int:
+        return max(map(self.fontMetrics().horizontalAdvance, two_lines(header).split("\n"))) + 22
+
+    def _make_room_for_arrow(self, column: int) -> None:
+        if 0 <= column < self._cells.columnCount():
+            needed = self._header_width(self._cells.frame.columns[column]) + 24
+            self.view.setColumnWidth(column, max(self.view.columnWidth(column), needed))

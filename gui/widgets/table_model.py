@@ -14,6 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
+from mixwright.core.data.reading.cells import Mark, scan
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.state import State
 from mixwright.gui.widgets.basic import tip
@@ -104,11 +105,18 @@ class TableModel(QAbstractTableModel):
         if 0 <= column < len(self._columns):
             cells = self.frame.iloc[:, column].reset_index(drop=True)
             keys = cells.to_frame("value")
-            if cells.dtype == object:  # numbers by size, then text
-                keys = pd.DataFrame({"value": pd.to_numeric(cells, errors="coerce"), "text": cells.astype("str")})
+            if cells.dtype.kind == "O":  # numbers by size, then text
+                keys = pd.DataFrame({"value": _sizes(cells), "text": cells.astype("str")})
             ascending = order is Qt.SortOrder.AscendingOrder
             self.order = keys.sort_values(list(keys), ascending=ascending, kind="stable").index.to_numpy()
         self.endResetModel()
+
+
+def _sizes(texts: pd.Series) -> np.ndarray:
+    """The numbers as people spell them, and NaN for other cells. "1,250" is read as the size of its neighbours says."""
+    cells = scan(texts.to_numpy(object, na_value=None))
+    is_twofold = cells.mark > Mark.COMMA
+    return np.where(is_twofold & (cells[~is_twofold].typical > 30 * cells.number), 1000 * cells.number, cells.number)
 
 
 def two_lines(header: str) -> str:

@@ -126,8 +126,10 @@ def half_and_judge(tables):
                 judged = judge.predict(design.mixes[dataset.inputs]) if design.count else np.empty(0)
                 first = [saving.get(1, np.nan) for saving in (design.savings(), design.savings(assured=True))]
                 rows.append((path.stem, design.count > 0, design.count, (judged >= strength).sum(), *first))
-    found = pd.DataFrame(rows, columns=["table", "met", "mixes", "hold", "saving", "like for like"]).groupby("table")
-    print(found[["met", "mixes", "hold"]].sum().join(found[["saving", "like for like"]].median().round(1)))
+    found = pd.DataFrame(rows, columns=["table", "met", "mixes", "hold", "saving", "at equal confidence"]).groupby(
+        "table"
+    )
+    print(found[["met", "mixes", "hold"]].sum().join(found[["saving", "at equal confidence"]].median().round(1)))
 
 
 def timing(tables):

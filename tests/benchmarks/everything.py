@@ -69,6 +69,7 @@ def through_the_window():
     from PySide6.QtWidgets import QDialog, QFileDialog
 
     from mixwright.gui.app import application, open_window
+    from mixwright.gui.pages.explain.research import ANALYSES
     from mixwright.gui.widgets.number_field import NumberField
     from mixwright.gui.widgets.plot import Plot
     from mixwright.gui.worker import Worker
@@ -113,25 +114,49 @@ def through_the_window():
     wait(3000)
     do("cancel", train.cancel_button.click)
     do("train", train.train)
-    for step in ("Compare", "Explain", "Predict"):
+    for step in ("Compare", "Explain"):
         look_through(step)
+    research = window.page("Explain").tabs.open("Research")
+    for title in ANALYSES:
+        do(f"Explain: {title}", lambda title=title: research.open(title))
+    look_through("Predict")
     tabs = window.page("Predict").tabs
     do("predict", lambda: tabs.open("Many rows").open_button.click(), "mixes.csv")
     do("export predictions", tabs.view("Many rows").export, "out.xlsx")
     field = tabs.open("One mix").form.findChild(NumberField)
     wait(500)
     do("follow typing", lambda: field.insert(".5" if field.text().isdigit() else "5"))
-    do("Design", lambda: window.go_to("Design"))
-    do("design", lambda: window.page("Design").find_button.click())
+    look_through("Design")
+    do("design", window.page("Design").find_button.click)
+    do("batch sheet", lambda: window.page("Design").tabs.open("Batch sheet"))
     do("report", menu["Write the report"].trigger, "out.pdf")
-    do("dark theme", menu["Dark"].trigger)
+    do("all tables", menu["Export all tables"].trigger, "tables.xlsx")
+    do("calculator", menu["Export an Excel calculator"].trigger, "calculator.xlsx")
+    window.go_to("Compare")
+    plot = window.page("Compare").tabs.open("Measured and predicted").held_out
+    for suffix in (".png", ".svg", ".csv"):
+        do(f"export a plot as {suffix}", lambda suffix=suffix: plot.export(suffix), f"plot{suffix}")
+    window.go_to("Data")
+    table = window.page("Data").tabs.open("Table and checks").table
+    do("sort a table", lambda: table.view.sortByColumn(4, Qt.DescendingOrder))
+    do("select a table", table.view.selectAll)
+    do("copy a table", table.copy)
+    do("export a table", table.export, "table.xlsx")
+    for item in ("US (psi, lb/yd³)", "Dark", "Light", "Manual", "About Mixwright"):
+        do(item, menu[item].trigger)
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
     do("save", menu["Save"].trigger, "window.mxw")
     do("open", menu["Open"].trigger, "window.mxw")
     do(
         "exclude a row",
         lambda: (window.go_to("Data"), window.page("Data").editor.apply("Exclude", lambda data: data.excluding([0]))),
     )
-    window.state.open(None)
+    do("undo", menu["Undo"].trigger)
+    window.go_to("Predict")
+    window.page("Predict").tabs.open("Many rows")
+    do("start a prediction", window.page("Predict").tabs.view("Many rows").open_button.click, "mixes.csv", lambda: True)
+    do("close the study meanwhile", lambda: window.state.open(None))
     window.close()
 
 

@@ -171,7 +171,7 @@ def test_the_results_are_shown_with_their_addresses_in_the_chosen_units(window, 
 def test_role_unit_input_and_target_can_each_be_changed(window, opened, make_results, settle):
     table = make_results().assign(**{"Tensile strength (MPa)": lambda t: (0.3 * t[STRENGTH] ** 0.67).round(2)})
     columns, state = opened(table, "Columns"), window.state
-    assert columns.table.frame["Use"].tolist() == ["Input"] * 7 + ["Predicted", "No input"]
+    assert columns.table.frame["Use"].tolist() == ["Input"] * 7 + ["Predicted", "Not an input"]
     assert columns.table.frame["Why"].all()
 
     columns.unit.choose("lb/yd³")

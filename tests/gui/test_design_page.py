@@ -149,3 +149,26 @@ def test_what_the_data_leaves_open_is_asked_for(window, make_results, settle, fi
     enter(form.fields["Replacement (%)", "gravity"], "2.4")
     enter(form.fields["Replacement (%)", "co2"], "0.05")
     assert find(page).factors.loc["Replacement (%)", ["gravity", "co2"]].tolist() == [2.4, 0.05]
+
+
+def test_the_batch_sheet_and_the_table_share_one_chosen_mix(page, find):
+    find(page)
+    page.mixes.table.go_to(2)
+    sheet = page.tabs.open("Batch sheet")
+    assert sheet.table.listing.title.startswith("Batch sheet: mix 3")
+    sheet.mix.choose(2)
+    assert page.tabs.open("Mixes").table.selected_rows() == [1]
+
+
+def test_an_unfinished_class_takes_the_old_verdict_and_the_export_away(page, find):
+    find(page)
+    margins = page.tabs.open("Margins")
+    enter(margins.specified, "C30/37")
+    assert "cubes or from cylinders" in page.message.text
+    assert not page.export_button.isEnabled()
+
+
+def test_a_ratio_typed_in_percent_is_refused(page, find):
+    enter(page.tabs.open("Limits").fields["water/binder", "highest"], "45")
+    assert find(page) is None
+    assert "write 0.45 for 45 %" in page.message.text

@@ -152,3 +152,21 @@ def test_a_running_windows_copy_is_not_offered_and_a_clean_close_leaves_none(tra
     trained.close()
     qtbot.waitUntil(lambda: not trained.isVisible())
     assert not list((home / "recovery").iterdir())
+
+
+def test_quitting_with_steps_to_undo_logs_no_error(home):
+    script = """
+from mixwright.core import Study, read_dataset
+from mixwright.core.study import ReportDetails
+from mixwright.datasets import EXAMPLE
+from mixwright.gui.app import application, open_window
+app, window = application(), open_window()
+window.state.open(Study(read_dataset(EXAMPLE)))
+window.state.edit("Report fields", report=ReportDetails("Lab"))
+window.state.mark_saved(window.state.study, EXAMPLE)
+window.close()
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert ended.returncode == 0
+    assert "Error" not in ended.stderr
+    assert not (home / "mixwright.log").exists()

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -253,4 +254,47 @@ def test_a_mix_is_added_to_the_report_saved_and_removed(window, view, type_in, s
     reported.remove_button.click()
     assert window.state.study.predictions == ()
     window.state.undo_stack.undo()
-    assert reported.table.frame["Predictions"].tolist() == ["Mix 1"]
+    assert reported.table.frame["Predictions"].tolist() == ["Prediction 1"]
+
+
+def test_early_results_are_set_aside_when_the_recipe_changes(view, small_study, type_in, settle):
+    def from_the_recipe_alone():
+        return f"{small_study.model().strength(view.form.mix)[0]:.1f} MPa"
+
+    cement = view.form.numbers[CEMENT].text()
+    type_in(view.early.fields[1][1], "35")
+    informed = big_number(view)
+    assert informed != from_the_recipe_alone()
+    type_in(view.form.numbers[CEMENT], "280")
+    assert big_number(view) == from_the_recipe_alone()
+    assert "recipe has changed" in view.early.message.text
+    type_in(view.form.numbers[CEMENT], cement)
+    type_in(view.form.numbers[AGE], "90")
+    assert (big_number(view, 1), view.early.message.text) == (informed, "")
+    type_in(view.form.numbers[CEMENT], "280")
+    view.early.adopt_button.click()
+    settle()
+    assert view.cards[0].heading.text().startswith("Updated forecast")
+
+
+def test_the_tested_range_is_amber_only_while_the_value_is_outside(view, type_in):
+    def amber_pixels():
+        picture = view.form.grab().toImage()
+        places = product(range(0, picture.width(), 3), range(0, picture.height(), 3))
+        return sum(picture.pixelColor(*place).name() == view.state.theme.warning for place in places)
+
+    type_in(view.form.numbers[CEMENT], "30")
+    assert amber_pixels() > 20
+    type_in(view.form.numbers[CEMENT], "300")
+    assert amber_pixels() == 0
+
+
+def test_an_unbelievable_forecast_shows_no_number(view, type_in):
+    type_in(view.early.fields[1][1], "220")
+    assert big_number(view) == "–"
+
+
+def test_megapascals_typed_for_psi_are_queried(view, window, type_in):
+    window.state.prefer("units", "US")
+    type_in(window.page("Predict").terms.required, "40")
+    assert "less than 145.0 psi" in view.message.text

@@ -1,9 +1,13 @@
+import threading
+
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import QThread
 from PySide6.QtGui import QGuiApplication
 
 from mixwright.core import Study, compare, read_dataset
+from mixwright.core.data.rows import read_rows
 from mixwright.gui.report.predictions import prediction_exhibits
 
 CEMENT, AGE, STRENGTH = "Cement (kg/m3)", "Age (days)", "Strength (MPa)"
@@ -152,3 +156,28 @@ def test_a_hundred_thousand_rows_are_predicted_but_not_printed(window, view, mix
     assert predicted.iloc[-1] == pytest.approx(window.state.study.model("linear").strength(mixes)[99_999 % 12])
     view.list.report_button.click()
     assert window.state.study.predictions == () and "Select fewer" in window.banner.text
+
+
+@pytest.fixture
+def slow_reading(view, mixes):
+    """Rows whose reading goes on until the test ends."""
+    may_end = threading.Event()
+    view.load(lambda dataset: may_end.wait(60) and read_rows(mixes, dataset.schema))
+    yield may_end
+    may_end.set()
+
+
+def test_a_cancelled_prediction_is_never_shown(view, slow_reading, settle):
+    view.cancel_button.click()
+    assert not view.cancel_button.isVisible()
+    slow_reading.set()
+    settle()
+    assert view.list.answered is None
+
+
+def test_closing_the_study_does_not_wait_for_a_prediction(trained, slow_reading, qtbot):
+    trained.state.open(None)
+    qtbot.wait(20)  # the page is deleted now, and its thread must outlive it
+    assert any(thread.isRunning() for thread in trained.findChildren(QThread))
+    slow_reading.set()
+    qtbot.waitUntil(lambda: not trained.findChildren(QThread))

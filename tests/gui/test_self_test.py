@@ -66,7 +66,7 @@ def test_a_plot_with_axes_alone_counts_as_blank(trained, qtbot):
 
 def test_a_lost_icon_is_noticed(window):
     looks.check_icons(window)
-    window.setStyleSheet(window.styleSheet().replace("tick.svg", "lost.svg"))
+    window.welcome.setStyleSheet(window.welcome.styleSheet().replace("tick.svg", "lost.svg"))
     with pytest.raises(Failure, match=r"lost\.svg"):
         looks.check_icons(window)
 

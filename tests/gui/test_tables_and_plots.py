@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QGuiApplication, QImage, QTextDocumentFragment
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QTextDocumentFragment, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 
 from mixwright.gui.drawing.chart import Axis, Chart, Line, Points
 from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.widgets.basic import Choice
 from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.widgets.table import Table
 
@@ -43,9 +44,10 @@ def plot(trained, qtbot):
     return plot
 
 
-def test_a_table_sorts_by_value_and_copies_text_as_text(table):
+def test_a_table_sorts_by_value_and_copies_text_as_text(table, qtbot):
     table.view.sortByColumn(1, Qt.AscendingOrder)
-    table.copy()
+    with qtbot.waitSignal(QGuiApplication.clipboard().dataChanged):
+        table.copy()
     assert QGuiApplication.clipboard().text().split() == [
         "<b>Mix",
         "Strength",
@@ -116,3 +118,20 @@ def test_the_compare_page_shows_the_comparison(trained, small_study):
     assert len(page.tabs.open("Series").plot.chart.marks[-1].y) == 120
     verdicts = page.tabs.open("External validation").table.frame["Passes"]
     assert (verdicts == "pass").tolist() == results.external()["passes"].tolist()
+
+
+@pytest.mark.parametrize(
+    "ascending", [["2.33", "9.99", "10.03", "82.6"], ["0,45", "1,250", "2,5", "10"], ["950", "980", "1,050", "lost"]]
+)
+@pytest.mark.parametrize("dtype", ["str", object])
+def test_numbers_that_a_file_spells_as_text_sort_by_size(table, ascending, dtype):
+    table.display(Listing("Cells", pd.DataFrame({"Cell": ascending[::-1]}, dtype=dtype)))
+    table.view.sortByColumn(0, Qt.AscendingOrder)
+    assert table.frame["Cell"].tolist() == ascending
+
+
+def test_the_wheel_never_changes_a_choice(window):
+    choice, spot = Choice("Role", {1: "Water", 2: "Cement"}), QPointF(5, 5)
+    turn = QWheelEvent(spot, spot, QPoint(), QPoint(0, -120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
+    QGuiApplication.sendEvent(choice, turn)
+    assert choice.key == 1

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 
 from mixwright.core import compare, read_dataset
 from mixwright.datasets import EXAMPLE
+from mixwright.gui.theme import DARK, LIGHT
 
 MODELS = ["gmdh", "elm", "linear", "abrams"]
 
@@ -47,3 +48,16 @@ def test_the_example_is_trained_and_its_predictions_are_exported(window, settle,
             np.testing.assert_allclose(saved[name], right[name], rtol=1e-9)
         assert saved["warning"].tolist() == right["warning"].tolist()
         assert "Cement" in saved.at[3, "warning"]
+
+
+def test_a_page_that_was_hidden_takes_the_new_theme_when_shown(trained):
+    def button_colour():
+        button = trained.page("Data").train_button
+        return button.grab().toImage().pixelColor(6, button.height() // 2).name()
+
+    trained.go_to("Data")
+    assert button_colour() == LIGHT.accent
+    trained.go_to("Train")
+    trained.state.prefer("appearance", "dark")
+    trained.go_to("Data")
+    assert button_colour() == DARK.accent

@@ -35,13 +35,15 @@ class Checks(QWidget):
             widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             widget.setSpacing(3)
         self.findings.setWordWrap(True)
+        self.findings.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or Qt cuts the last line off
         self.findings.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.findings.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.kinds.currentRowChanged.connect(self._list_findings)
         self.kinds.itemClicked.connect(lambda: self.findings.setCurrentRow(0))
         for signal in (self.findings.currentRowChanged, self.findings.itemClicked):
             signal.connect(lambda _: self._show_cell(0))
-        self.findings.itemSelectionChanged.connect(self._enable_actions)
+        for signal in (self.findings.itemSelectionChanged, self.findings.currentRowChanged):
+            signal.connect(self._enable_actions)
 
         self.next_button = button(
             "Next cell", lambda: self._show_cell(self._turn + 1), "link", help="Show its next cell."
@@ -56,11 +58,16 @@ class Checks(QWidget):
             partial(self._settle, "Leave out", Dataset.excluding),
             help="Keep these results out of training.",
         )
-        hint = label("Choose a finding to see its cell.", "muted")
+        self._hint = label(kind="muted")
         actions = row(self.confirm_button, self.leave_button, STRETCH)
         self._body = panel(
             column(
-                self.kinds, self.findings, row(hint, STRETCH, self.next_button), actions, grow=self.findings, spacing=6
+                self.kinds,
+                self.findings,
+                row(self._hint, STRETCH, self.next_button),
+                actions,
+                grow=self.findings,
+                spacing=6,
             )
         )
         heading = label("Checks", "heading")
@@ -95,7 +102,9 @@ class Checks(QWidget):
         self._enable_actions()
 
     def _selected(self) -> list[Check]:
-        return [self._listed[index.row()] for index in self.findings.selectedIndexes()]
+        """The keyboard can reach a finding without selecting it."""
+        indexes = self.findings.selectedIndexes() or [self.findings.currentIndex()]
+        return [self._listed[index.row()] for index in indexes if index.isValid()]
 
     def _enable_actions(self) -> None:
         selected = self._selected()
@@ -104,6 +113,7 @@ class Checks(QWidget):
         is_result = [len(check.cells) == 1 and check.kind not in OF_THE_WHOLE for check in selected]
         self.leave_button.setEnabled(bool(selected) and all(is_result))
         self.next_button.setVisible(len(selected) == 1 and len(selected[0].cells) > 1)
+        self._hint.setText("" if selected else "Choose a finding to see its cell.")
 
     def _show_cell(self, turn: int) -> None:
         if self.findings.currentRow() >= 0 and (cells := self._listed[self.findings.currentRow()].cells):

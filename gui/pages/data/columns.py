@@ -122,7 +122,7 @@ def _listing(dataset: Dataset, number: int) -> Listing:
         {
             "": letter(field.position),
             "Column": field.header,
-            "Use": "Predicted" if field.role is Role.STRENGTH else "Input" if field.is_input else "No input",
+            "Use": "Predicted" if field.role is Role.STRENGTH else "Input" if field.is_input else "Not an input",
             "Role": ROLE_TITLES[field.role],
             "Unit": field.unit,
             "Values": "; ".join([*filter(None, dict.fromkeys(map(spelling, top[:, field.position])))][:3])[:22],
@@ -130,6 +130,6 @@ def _listing(dataset: Dataset, number: int) -> Listing:
         }
         for field in part.fields
     ]
-    tones = [{"Predicted": "good", "Input": "", "No input": "muted"}[line["Use"]] for line in lines]
+    tones = [{"Predicted": "good", "Input": "", "Not an input": "muted"}[line["Use"]] for line in lines]
     note = "Choose a column to change its role, its unit, or whether the models use it."
     return Listing("Columns", pd.DataFrame(lines), note=note, tone=lambda row, _: tones[row])

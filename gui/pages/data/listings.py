@@ -88,7 +88,8 @@ def results(dataset: Dataset) -> Listing:
 def _heading(field: Field) -> str:
     """Its letter above a narrow header, so that many columns fit."""
     name = field.header.removesuffix(f" [column {letter(field.position)}]")
-    return "\n".join([letter(field.position), *wrap(name, 11, max_lines=3, placeholder="…", break_long_words=False)])
+    lines = wrap(name, min(max(11, len(name) // 2), 18), max_lines=3, placeholder="…", break_long_words=False)
+    return "\n".join([letter(field.position), *lines])
 
 
 def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[str, str]]:

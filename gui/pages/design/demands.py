@@ -45,6 +45,7 @@ class Demands(Form):
         for place, line in enumerate(self.lines):
             line.widget.setVisible(place < len(request.demands))
             line.unit.setText(units.name(MPA) + " at" * has_age)
+            line.strength.least = tested.floor
             line.age.setVisible(has_age)
             line.age_unit.setText(units.name(DAYS) if has_age else "")
         for line, demand in zip(self.lines, request.demands, strict=False):

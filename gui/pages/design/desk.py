@@ -23,6 +23,7 @@ from mixwright.gui.worker import Worker
 
 class Desk(QObject):
     changed = Signal()  # the model or the outline
+    problems_changed = Signal()  # of any form
 
     def __init__(self, state: State, parent: QWidget) -> None:
         super().__init__(parent)
@@ -113,7 +114,7 @@ class Form(DeskView):
             write()
         except InputError as error:
             self._refusals[source] = str(error)
-        self.message.say(self.problem, "error")
+        self._tell()
 
     def fill(self, field: NumberField, value: float | None) -> None:
         """Show the study's value when it changes. Until then, the user may still be mending the box."""
@@ -128,7 +129,12 @@ class Form(DeskView):
         for box in boxes:
             self._refusals.pop(box, None)
             self._filled.pop(box, None)
-        self.message.say(self.problem, "error")
+        self._tell()
+
+    def _tell(self) -> None:
+        if self.message.text != self.problem:
+            self.message.say(self.problem, "error")
+            self.desk.problems_changed.emit()
 
     def forget_all(self) -> None:
         self.forget(*self._refusals, *self._filled)

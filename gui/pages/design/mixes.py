@@ -1,5 +1,8 @@
 """The short list, the front, and the search as it runs."""
 
+from dataclasses import replace
+
+from mixwright.core.mix_design.design import Design
 from mixwright.gui.pages.design.desk import Desk, DeskView
 from mixwright.gui.plots import proposals
 from mixwright.gui.widgets.basic import STRETCH, button, column, label, panel, row
@@ -24,6 +27,9 @@ class Mixes(DeskView):
             Plot(self.state),
             Plot(self.state),
         )
+        self.table.row_chosen.connect(self._choose)
+        self.table.view.setSelectionBehavior(self.table.view.SelectionBehavior.SelectRows)
+        self._listed: tuple[object, ...] = ()
         self.remarks, self._hint = label(kind="muted", wrap=True), label(HINT, "muted", wrap=True)
         plots = row(self.front, self.convergence, spacing=14)
         plots.setStretchFactor(self.front, 2)
@@ -56,8 +62,20 @@ class Mixes(DeskView):
             self.front.display(proposals.front(design, self.state.study.dataset))
             self.convergence.display(proposals.search_progress(design.convergence, design.request.minimize))
         if design and has_mixes:
-            self.table.display(proposals.candidates(design))
-            self._fit_table(design.count)
+            if self._listed != (listed := (design, self.state.units)):
+                self._listed = listed
+                self.table.display(proposals.candidates(design))
+                self._fit_table(design.count)
+            if self.table.selected_rows() != [chosen := self._chosen(design)]:
+                self.table.go_to(chosen)
+
+    def _chosen(self, design: Design) -> int:
+        return min(self.state.study.batch.mix, design.count) - 1
+
+    def _choose(self, row: int) -> None:
+        """The batch sheet, the report and Predict all follow the one choice."""
+        if (batch := self.state.study.batch).mix != row + 1:
+            self.state.update(batch=replace(batch, mix=row + 1))
 
     def _fit_table(self, rows: int) -> None:
         view = self.table.view
@@ -66,6 +84,6 @@ class Mixes(DeskView):
 
     def _predict(self) -> None:
         if (design := self.desk.design) and design.count:
-            chosen = design.at_first_age.iloc[self.table.selected_rows()[:1] or [0]]
+            chosen = design.at_first_age.iloc[[self._chosen(design)]]
             inputs = chosen[[column.name for column in design.schema.inputs]].reset_index(drop=True)
             self.state.page_wanted.emit("Predict", inputs)

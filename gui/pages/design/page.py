@@ -33,6 +33,7 @@ class DesignPage(ResultsPage):
         super().__init__(state)
         self.desk = Desk(state, self)
         self.desk.changed.connect(self.outdate)
+        self.desk.problems_changed.connect(self.outdate)
         self.worker = Worker(self)
         self.worker.progressed.connect(self._follow)
         self.worker.done.connect(self._finish)
@@ -73,12 +74,15 @@ class DesignPage(ResultsPage):
         design, busy, request = self.desk.design, self.worker.is_busy, self.desk.request
         self.find_button.setEnabled(not busy and self.desk.obstacle is None)
         self.cancel_button.setVisible(busy)
-        self.export_button.setEnabled(bool(design and design.count) and not busy)
+        wrong = self._wrong_form()
+        self.export_button.setEnabled(bool(design and design.count) and not busy and not wrong)
         count = len(request.limits) + len(request.choices)
         self.tabs.setTabText(self.tabs.titles.index("Limits"), f"Limits ({count})" if count else "Limits")
         if not busy:
             self.mixes.follow(None)
-        if isinstance(self._failure, MissingFacts):
+        if wrong and design:
+            self.message.say(f"The mixes below are for the last complete request. {wrong.problem}", "warning")
+        elif isinstance(self._failure, MissingFacts):
             self.message.say(self._failure.asked, "warning")
         elif error := self.desk.obstacle or self._failure:
             self.message.report(error)
@@ -91,18 +95,22 @@ class DesignPage(ResultsPage):
             self.message.say(OUT_OF_DATE if self.state.study.design else "")
 
     def find_mixes(self) -> None:
-        for form in self.findChildren(Form):
-            if form.problem and not isinstance(form, BatchSheet):
-                self._show(form)
-                return
+        if form := self._wrong_form():
+            self._show(form)
+            return
         model, request = self.desk.model, self.desk.request
         if model.tested.age_name is None:  # its age boxes are hidden, but earlier data may have had ages
             request = replace(request, demands=(replace(request.demands[0], age=None),))
         self.state.update(design_request=request)
         self._asked, self._failure = self._question(), None
         self.tabs.open("Mixes")
+        self.demands.lines[0].strength.setFocus()  # before the button is disabled, which would pass the focus on
         self.worker.start(partial(design_mixes, model, request, self.state.study.materials))
         self.mixes.follow([])
+
+    def _wrong_form(self) -> Form | None:
+        """One in which the request is unfinished or refused."""
+        return next((f for f in self.findChildren(Form) if f.problem and not isinstance(f, BatchSheet)), None)
 
     def _question(self) -> tuple[object, ...]:
         if not self.can_refresh():

@@ -4,6 +4,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from mixwright.core.training.model import WILD
 from mixwright.gui.units import Units
 from mixwright.gui.widgets.basic import STRETCH, column, label, row
 
@@ -22,9 +23,8 @@ class AnswerCard(QFrame):
         )
         layout.setContentsMargins(14, 8, 12, 9)
         self.setLayout(layout)
-        self.setSizePolicy(
-            QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed
-        )  # a long number never widens the window
+        # A long number must never widen the window.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def clear(self, sign: str = "–") -> None:
         self._write("Predicted strength", sign, "", "", "")
@@ -33,6 +33,9 @@ class AnswerCard(QFrame):
         heading = "Updated forecast" if answer["basis"] else "Predicted strength"
         if age is not None:
             heading += f" at {units.show(age, 'days'):g} {units.name('days').removesuffix('s' * (age == 1))}"
+        if WILD in answer["warning"]:
+            self._write(heading, "–", "No believable strength", "", "")
+            return
         interval, chance, goal = "No interval: see why below", "", ""
         if pd.notna(answer["lower"]):
             lower, upper = (units.text(answer[end], "MPa").split()[0] for end in ("lower", "upper"))

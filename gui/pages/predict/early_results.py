@@ -2,12 +2,13 @@
 
 import math
 
+import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from mixwright.gui.pages.predict.terms import strength_field
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, button, column, label, row
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
 from mixwright.gui.widgets.number_field import NumberField
 
 USUAL_AGES = (3, 7)
@@ -15,6 +16,8 @@ MOST = 6
 
 
 class EarlyResults(QWidget):
+    """They count only for the recipe that was in the form when they were typed."""
+
     edited = Signal()
 
     def __init__(self, state: State) -> None:
@@ -26,7 +29,10 @@ class EarlyResults(QWidget):
         clear = button("Clear", self.clear, "link")
         heading = label("Early results", "heading", help="Strengths measured on this very mix sharpen its forecast.")
         self._lines = column(row(heading, STRETCH, self.add_button, clear, spacing=2), spacing=4)
-        self.setLayout(self._lines)
+        self._recipe = self._measured_on = pd.DataFrame()
+        self.adopt_button = button("They are of this mix", self._adopt, "link")
+        self.message = Message(self.adopt_button)
+        self.setLayout(column(self._lines, self.message, spacing=4))
         for age in USUAL_AGES:
             self._add(age)
 
@@ -39,7 +45,17 @@ class EarlyResults(QWidget):
 
     @property
     def results(self) -> list[tuple[float, float]]:
+        return self._typed if self._recipe.equals(self._measured_on) else []
+
+    @property
+    def _typed(self) -> list[tuple[float, float]]:
         return [(age.value, strength.value) for age, strength in self.fields if strength.value > 0]
+
+    def follow(self, recipe: pd.DataFrame) -> None:
+        self._recipe = recipe
+        if not self._typed:
+            self._measured_on = recipe
+        self.message.say("Not used: the recipe has changed." * (len(self.results) < len(self._typed)), "warning")
 
     def clear(self) -> None:
         for _, strength in self.fields:
@@ -49,6 +65,10 @@ class EarlyResults(QWidget):
     def show_units(self) -> None:
         for text, unit in self._units:
             text.setText(self._state.units.name(unit))
+
+    def _adopt(self) -> None:
+        self._measured_on = self._recipe
+        self.edited.emit()
 
     def _add_another(self) -> None:
         before = self.fields[-1][1]

@@ -22,7 +22,7 @@ from mixwright.gui.pages.predict.prediction_list import Answered, PredictionList
 from mixwright.gui.pages.predict.terms import Terms
 from mixwright.gui.plots.predictions import speller
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, row
+from mixwright.gui.widgets.basic import STRETCH, Message, button, column, label, panel, row
 from mixwright.gui.widgets.dialogs import settle
 
 Reader = Callable[..., Rows]  # of the Dataset and, as keywords, reading options
@@ -48,7 +48,8 @@ class ManyRows(ResultsView):
         QShortcut(QKeySequence(QKeySequence.StandardKey.Paste), self, self.paste)
         self.untested_button = button("Rows without a result", self.load_untested, help="From the study's own data.")
         self.export_button = button("Export…", self.export, "primary", help="Your rows, with the predictions appended.")
-        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self.cancel_button = button("Cancel", self._cancel, "link")
+        self._bar = panel(row(QProgressBar(maximum=0, textVisible=False), self.cancel_button))
         self.message, self.list = Message(), PredictionList(state, add_to_report)
         self._hint, self._small_print = label(wrap=True), label(kind="muted", wrap=True)
         self._hint.setObjectName("card")
@@ -121,6 +122,11 @@ class ManyRows(ResultsView):
         self._read, self._trying = self._trying or self._read, None
         self._last = answered
         self._show(answered)
+
+    def _cancel(self) -> None:
+        self._work.withdraw()
+        self._read = self._trying = self._last = None
+        self._show(None)
 
     def _fail(self, error: BaseException) -> None:
         """Rows that cannot be read leave the last ones as they were."""

@@ -16,7 +16,7 @@ from mixwright.core.insight.reference import central_mix
 from mixwright.core.training.tested import Tested
 from mixwright.gui.plots.inputs import labels
 from mixwright.gui.state import State
-from mixwright.gui.widgets.basic import Choice, label, tip
+from mixwright.gui.widgets.basic import Choice, label, restyle, tip
 from mixwright.gui.widgets.number_field import NumberField, spelt
 
 GROUPS = {"Test": CONDITIONS, "Materials": MATERIALS, "Ratios and totals": PROPORTIONS}
@@ -126,10 +126,7 @@ class MixForm(QWidget):
             is_outside = self.numbers[name].isEnabled() and (value < lowest - margin or value > highest + margin)
             unit_label.setText("" if unit == FRACTION else units.name(unit))
             range_label.setText(" – ".join(ends))
-            theme = self._state.theme
-            style = f"background: {theme.warning}; color: {theme.ink}; border-radius: 3px" if is_outside else ""
-            if range_label.styleSheet() != style:
-                range_label.setStyleSheet(style)
+            restyle(range_label, "kind", "outside" if is_outside else "muted")
 
     def _add(self, grid: QGridLayout, column: Column) -> None:
         name, title, line = column.name, self._names[column.name], grid.rowCount()

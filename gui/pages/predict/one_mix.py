@@ -132,6 +132,8 @@ class OneMix(ResultsView):
 
     def _predict(self) -> None:
         form = self._current_form()
+        if form:
+            self.early.follow(form.mix.drop(columns=self._terms.model.tested.age_name or []))
         early = self.early.problem if self.early.isVisibleTo(self) else ""
         problem = form and (form.problem or early or self._terms.required.problem)
         for each in (self.explain_button, self.report_button):

@@ -53,5 +53,7 @@ class PredictPage(ResultsPage):
             return
         added = self.state.study.predictions
         taken = {each.title for each in added}
-        title = query.title or next(f"Mix {number}" for number in count(1) if f"Mix {number}" not in taken)
+        title = query.title or next(
+            f"Prediction {number}" for number in count(1) if f"Prediction {number}" not in taken
+        )
         self.state.edit(f"Add {title} to the report", predictions=(*added, replace(query, title=title)))

@@ -84,7 +84,7 @@ class PredictionList(QWidget):
             self.table.display(self.answered.views[self.view.key])
             for number, name in enumerate(self.table.listing.frame):
                 if name in ("Warning", "Basis"):  # the selected row's are shown in full, below the table
-                    self.table.view.setColumnWidth(number, 170)
+                    self.table.view.setColumnWidth(number, 300 if name == "Warning" else 170)
             self._follow_selection()
 
     def _selected(self) -> list[int]:

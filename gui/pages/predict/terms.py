@@ -44,6 +44,7 @@ class Terms(QWidget):
 
     def refresh(self) -> None:
         self.same_materials.setVisible(self.model.by_source is not None)
+        self.required.least = self.model.tested.floor
         self._unit.setText(self._state.units.name("MPa"))
 
     def query(self, title: str, rows: Rows) -> Query:
@@ -60,7 +61,7 @@ class Terms(QWidget):
         """The model's typical error, what it applies to, and how its intervals were found or why it has none."""
         results, model, units = self._state.study.results, self.model, self._state.units
         metrics = results.metrics.loc[model.key]
-        text = f"Typical error on a new mix: ±{units.text(results.error_in_use(model.key), 'MPa')}"
+        text = f"Typical error over all new mixes: ±{units.text(results.error_in_use(model.key), 'MPa')}"
         if "rmse_by_source" in metrics:
             text += f" with the same materials, ±{units.text(metrics['rmse_by_source'], 'MPa')} in a new laboratory"
         if model.by_source is None or of_named_sources:

@@ -1,8 +1,9 @@
-"""How to train: the aim, the validation, the seed, and each model's settings."""
+"""How to train: the preset, the validation, the seed, and each model's settings."""
 
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLayout, QScrollArea, QSpinBox, QWidget
 
 from mixwright.core.errors import InputError
@@ -21,6 +22,7 @@ class Options(QWidget):
         self._models = models
         self.settings: dict[str, dict[str, Any]] = {}
         self._settings_area = QScrollArea(widgetResizable=True)
+        self._settings_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         models.currentItemChanged.connect(self._show_settings)
         self.setLayout(row(panel(self._build_options()), self._settings_area, spacing=24))
         self.setFixedHeight(215)
@@ -50,7 +52,7 @@ class Options(QWidget):
         self.seed.setToolTip(tip("The same data, settings and seed always give the same numbers."))
         self.random_rows = QCheckBox("Also show the error on random rows")
         self.random_rows.setToolTip(tip("As most papers measure it, which looks better. Takes about twice as long."))
-        fields = form({"Aim": self.preset, "Validation": self.validation, "Seed": self.seed})
+        fields = form({"Preset": self.preset, "Validation": self.validation, "Seed": self.seed})
         return column(label("Options", "heading"), fields, self._validation_help, self.random_rows, STRETCH, spacing=6)
 
     def _recall(self, comparison: Comparison | None) -> None:

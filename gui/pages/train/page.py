@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QProgressBar
 
 from mixwright.core.evaluation.compare import compare
 from mixwright.core.evaluation.comparison import Comparison, Ranked
-from mixwright.core.evaluation.workers import core_count
 from mixwright.core.models.registry import MODELS
 from mixwright.core.progress import Convergence, Event, Step
 from mixwright.core.storage.project import library_versions
+from mixwright.core.threads import core_count
 from mixwright.gui.pages.page import Page
 from mixwright.gui.pages.train.model_list import ModelList
 from mixwright.gui.pages.train.options import Options
@@ -55,6 +55,8 @@ class TrainPage(Page):
         top = row(label("Train", "title"), self.train_button, self.cancel_button, self._bar, grow=self._bar, spacing=12)
         body = row(left, right, grow=right, spacing=18)
         self.setLayout(column(top, self.message, body, grow=body, spacing=10))
+        if state.study.has_results:
+            self._say_verdict(state.study.results)
 
     def refresh(self) -> None:
         study, busy = self.state.study, self.worker.is_busy
@@ -103,10 +105,13 @@ class TrainPage(Page):
 
     def _finish(self, comparison: Comparison) -> None:
         self._adopt(comparison)
-        failed = "".join(f" {MODELS[key].title} failed. {reason}" for key, reason in comparison.failures.items())
-        self.message.say(comparison.verdict(self.state.units.name("MPa")) + failed, "warning" if failed else "good")
+        self._say_verdict(comparison)
         if self.isVisible():
             self.results_button.setFocus()
+
+    def _say_verdict(self, comparison: Comparison) -> None:
+        failed = "".join(f" {MODELS[key].title} failed. {reason}" for key, reason in comparison.failures.items())
+        self.message.say(comparison.verdict(self.state.units.name("MPa")) + failed, "warning" if failed else "good")
 
     def _fail(self, error: BaseException) -> None:
         self.message.report(error)

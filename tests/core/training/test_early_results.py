@@ -135,6 +135,13 @@ def test_with_only_28_day_data_aci_209_carries_the_result_and_says_so(make_loads
     assert out["warning"].str.contains("ACI 209").all()
 
 
+@pytest.mark.parametrize("key", ["abrams", "decision-tree"])
+@pytest.mark.parametrize("age", [3, 90])
+def test_the_curve_meets_a_result_outside_the_tested_ages(make_loads, new, key, age):
+    model, known = train(read_dataset(make_loads(40, 0, ages=(7, 28))), key), at(new, age)
+    np.testing.assert_allclose(model.predict(known, known=known)["predicted"], known[STRENGTH], rtol=0.01)
+
+
 def test_a_model_without_intervals_still_forecasts(dataset, new):
     model, late = train(dataset, "abrams", calibrate=False), at(new, 28)
     out = model.predict(late, known=at(new, 7))
