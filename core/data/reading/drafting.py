@@ -37,4 +37,6 @@ def _as_headed(layout: Layout) -> list[Draft]:
         draft.is_repeated = plains.count(plain) > 1
         draft.reread(said if unit == said.unit else meaning(f"{plain} ({unit})"))
         drafts.append(draft)
+    if layout.sheet.is_turned and drafts[0].meaning.role is None and not drafts[0].cells.is_numeric:
+        drafts[0].becomes(Role.MIX_CODE, "It heads the mixes' columns.")
     return drafts

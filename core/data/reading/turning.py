@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from mixwright.core.data import limits
+from mixwright.core.data.reading.body import STATISTICS, TOTALS
 from mixwright.core.data.reading.cells import Kind, content, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, LONGEST_NAME, RESULTS, ROWS_SEARCHED
 from mixwright.core.data.reading.meaning import meaning
@@ -29,7 +31,7 @@ def upright(sheet: Sheet) -> Sheet:
     with_numbers = (row for row in top if any(content(cell).kind is Kind.NUMBER for cell in row[1:]))
     side = [cell for row in with_numbers for cell in dict.fromkeys(row[:NAME_COLUMNS])]
     down = _roles(side)
-    if len(down) < 3 or len(down & LANDMARKS) < 2:
+    if len(down & LANDMARKS) < 2 or (len(down) < 3 and Role.STRENGTH not in down):
         return sheet
     for across in map(_roles, top):
         is_header = Role.STRENGTH in across and not across <= {Role.STRENGTH, Role.AGE}
@@ -37,14 +39,20 @@ def upright(sheet: Sheet) -> Sheet:
             return sheet
     if len(_roles(name for name, count in Counter(side).items() if count > 1).intersection(MATERIALS)) > 1:
         raise InputError("It lists the materials several times down its side. Give each mix one row, or one column.")
+    if any(2 * _statistics(row) > max(4, pd.notna(row).sum()) for row in top):
+        raise InputError("It holds statistics of the mixes, not their results. Open the table that they come from.")
     merges = tuple((left, first, right, last) for first, left, last, right in sheet.merges)
     note = "Each mix has a column, so the table is turned: its rows are read as columns."
     return replace(sheet, cells=sheet.cells.T.copy(), merges=merges, notes=(note, *sheet.notes), is_turned=True)
 
 
+def _statistics(row: np.ndarray) -> int:
+    return sum(spelling(cell).casefold() in TOTALS | STATISTICS for cell in row)
+
+
 def _roles(cells: Iterable[Any]) -> set[Role | None]:
     names = {cell for cell in cells if isinstance(cell, str) and len(cell) <= LONGEST_NAME}
-    said = (meaning(name) for name in names if content(name).kind is Kind.TEXT or content(name).unit)
+    said = (meaning(name) for name in names if any(map(str.isalpha, name)))
     return {one.role for one in said if one.role is not Role.STRENGTH or one.has(*SURE_SIGNS)} & {*CENTRAL_ROLES}
 
 

@@ -118,6 +118,7 @@ def test_groups_named_by_initials_are_no_tests(read, plain):
         ("Sand (wet)", lambda row: row[3] * 1.04),
         ("Gravel per batch", lambda row: row[4] * 0.03),
         ("Cement equivalent", lambda row: row[0] + 0.4 * row[1]),
+        ("Total (kg/m3)", lambda row: sum(row[:5])),
         ("Cement $", lambda row: row[0] * 0.12),
         ("Vikt", lambda row: 8 + row[6] / 100),
     ],

@@ -68,6 +68,20 @@ def test_addresses_are_those_of_the_file(read, tmp_path):
     assert "You corrected D10 from “63000” to “6300”." in corrected.notes
 
 
+def test_a_turned_table_of_ratios(read):
+    table = read("Mix ratio,1:2:4,1:1.5:3\nW/C,0.6,0.5\nStrength,21,28\n").table
+    assert table.to_numpy().tolist() == [[2, 4, 0.6, 21], [1.5, 3, 0.5, 28]]
+
+
+def test_the_names_above_the_columns_are_no_input(read):
+    assert read("Material,A,B\nCement,350,300\nWater,175,170\nStrength,35,31\n").inputs == ["Cement", "Water"]
+
+
+def test_a_sheet_of_statistics_is_no_turned_table(write, plain, is_plain):
+    summary = [["", "Min", "Max", "Mean", "75th"], *([name, 10, 90, 45, 60] for name in plain[0])]
+    is_plain(read_dataset(write({"Summary": summary, "Results": plain}, "xlsx")))
+
+
 def test_mixes_to_predict_may_be_turned_too(read, plain):
     text = "Mix,A,B,C\nWater,175,170,165\nCement,350,300,-4\nFly ash,0,60,0\nSand,760,790,720\nGravel,1,2,3\nAge,7,28,7"
     rows = read_pasted(text, read(plain).schema)
