@@ -25,25 +25,31 @@ NAME_COLUMNS = 4  # a margin, a number or a group may stand before the names
 
 def upright(sheet: Sheet) -> Sheet:
     """The sheet itself, or turned so that each mix has a row."""
-    if len(sheet.cells) > limits.MOST_COLUMNS:
+    if not sheet.cells.size or len(sheet.cells) > limits.MOST_COLUMNS:
         return sheet
     top = sheet.cells[:ROWS_SEARCHED]
-    with_numbers = (row for row in top if any(content(cell).kind is Kind.NUMBER for cell in row[1:]))
-    side = [cell for row in with_numbers for cell in dict.fromkeys(row[:NAME_COLUMNS])]
+    with_numbers = top[[any(content(cell).kind is Kind.NUMBER for cell in row[1:]) for row in top]]
+    side = max(with_numbers.T[:NAME_COLUMNS], key=lambda names: _promise(_roles(names)))
     down = _roles(side)
-    if len(down & LANDMARKS) < 2 or (len(down) < 3 and Role.STRENGTH not in down):
+    repeated = _roles(name for name, count in Counter(side).items() if count > 1).intersection(MATERIALS)
+    if len(down & LANDMARKS) < 2 or (len(repeated) > 1 and Role.STRENGTH not in down):
         return sheet
     for across in map(_roles, top):
         is_header = Role.STRENGTH in across and not across <= {Role.STRENGTH, Role.AGE}
-        if is_header or (len(across & LANDMARKS), len(across)) >= (len(down & LANDMARKS), len(down)):
+        if is_header or _promise(across) >= _promise(down):
             return sheet
-    if len(_roles(name for name, count in Counter(side).items() if count > 1).intersection(MATERIALS)) > 1:
+    if len(repeated) > 1:
         raise InputError("It lists the materials several times down its side. Give each mix one row, or one column.")
     if any(2 * _statistics(row) > max(4, pd.notna(row).sum()) for row in top):
         raise InputError("It holds statistics of the mixes, not their results. Open the table that they come from.")
     merges = tuple((left, first, right, last) for first, left, last, right in sheet.merges)
     note = "Each mix has a column, so the table is turned: its rows are read as columns."
     return replace(sheet, cells=sheet.cells.T.copy(), merges=merges, notes=(note, *sheet.notes), is_turned=True)
+
+
+def _promise(roles: set[Role | None]) -> tuple[int, int]:
+    """How likely a line with these roles is to name the table's quantities."""
+    return len(roles & LANDMARKS), len(roles)
 
 
 def _statistics(row: np.ndarray) -> int:

@@ -100,6 +100,11 @@ def test_materials_down_the_side_of_an_upright_table(read, text):
     assert read(text).strength.tolist() == [35, 33, 31]
 
 
+def test_kinds_of_cement_and_curing_do_not_turn_a_table_with_unknown_headers(read):
+    text = "Xa,Xb,Xc,Xd\nOPC,Water,0.5,35\nFly ash,Water,0.4,33\nOPC,Steam,0.6,31\nFly ash,Steam,0.5,30\n"
+    assert read(text, header_row=1, target="Xd").strength.tolist() == [35, 33, 31, 30]
+
+
 def test_two_tables_in_different_orders_are_never_paired(read):
     rows = [["Mix", *"ABC"], ["Cement", 350, 300, 420], ["Water", 175, 170, 165], ["Mix", *"CAB"], ["fc", 49, 35, 31]]
     for table in (rows, pd.DataFrame(rows).T.to_numpy().tolist()):
