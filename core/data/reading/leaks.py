@@ -23,11 +23,12 @@ def find_leaks(drafts: list[Draft]) -> None:
             continue
         if _are_bands(strength[both], draft.cells.raw[both]):
             draft.becomes(Role.OTHER_RESULT, "Its values are bands of the strength.")
-        elif draft.cells.distinct > both.sum() / 2 and _follows(strength[both], draft.cells.number[both]):
+        elif draft.cells.distinct > both.sum() / 2 and _likeness(strength[both], draft.cells.number[both]) > 0.95:
             draft.becomes(Role.OTHER_RESULT, "It follows the strength so closely that it must be a result too.")
     for draft in having(drafts, Role.PROPERTY, Role.OTHER_MATERIAL):
-        if draft.reason == UNRECOGNISED and _changes_with_each_test(draft, drafts):
-            draft.becomes(Role.OTHER_RESULT, "It differs between the tests of one recipe, so it must be measured.")
+        is_suspect = draft.reason == UNRECOGNISED and _likeness(strength, draft.cells.number) > 0.3
+        if is_suspect and _changes_with_each_test(draft, drafts):
+            draft.becomes(Role.OTHER_RESULT, "It varies with the strength from test to test, so it must be measured.")
 
 
 def _changes_with_each_test(draft: Draft, drafts: list[Draft]) -> bool:
@@ -49,6 +50,6 @@ def _are_bands(strength: np.ndarray, labels: np.ndarray) -> bool:
     return 1 < len(bands) <= len(strength) / 15 and bool(((gaps >= 0) & (gaps < 0.03 * np.ptp(strength))).all())
 
 
-def _follows(strength: np.ndarray, numbers: np.ndarray) -> bool:
+def _likeness(strength: np.ndarray, numbers: np.ndarray) -> float:
     with np.errstate(all="ignore"):
-        return bool(abs(pd.Series(strength).corr(pd.Series(numbers), min_periods=20)) > 0.95)
+        return abs(pd.Series(strength).corr(pd.Series(numbers), min_periods=8))
