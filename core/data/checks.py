@@ -1,13 +1,14 @@
 """What an engineer would query in a table of results. These checks only warn."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from mixwright.core.data.findings import MOST_CELLS, Check, per_row
+from mixwright.core.data.links import Link, find_links
 from mixwright.core.data.mixes import near_copies, number_rows
 from mixwright.core.data.origins import Origins
 from mixwright.core.data.reading.meaning import ACTIVATORS, meaning
@@ -21,6 +22,8 @@ LIKELY_WATER_BINDER = (0.12, 1.3)
 LIKELY_MASS = (1600, 2900)  # kg/m³
 LIGHTEST = 300  # kg/m³, of foamed concrete
 SHARP_FALL = 0.8  # of the earlier strength
+FEWEST_TO_COMPARE = 8
+WIDEST_DISAGREEMENT = 0.25  # laboratories count water and binder in different ways, but none so differently
 WIDEST_REPLICATES = 2  # highest over lowest
 NEVER_SMALL = (Role.STRENGTH, Role.WATER, Role.WATER_CEMENT, Role.WATER_BINDER, Role.BINDER, Role.CEMENT)
 SETS_RESULTS_APART = (Role.SPECIMEN, Role.CURING, Role.BATCH, Role.CAST_DATE, Role.SOURCE)
@@ -35,7 +38,7 @@ class Checker:
     spread: np.ndarray  # of each result's replicates
 
     def all(self) -> list[Check]:
-        of_rows = (self.typos, self.water_binder, self.mass, self.falls, self.duplicates)
+        of_rows = (self.typos, self.disagreements, self.water_binder, self.mass, self.falls, self.duplicates)
         of_columns = (self.constants, self.specimens, self.round_strengths, self.near_copies)
         return [check for kind in (*of_rows, *of_columns) for check in kind()]
 
@@ -52,6 +55,10 @@ class Checker:
     def _recipe(self) -> Recipe:
         return Recipe(self.schema, {column.name: self.table[column.name].to_numpy() for column in self.schema.inputs})
 
+    @cached_property
+    def _first_rows(self) -> np.ndarray:
+        return np.unique(self.mixes, return_index=True)[1]
+
     def typos(self) -> Iterator[Check]:
         for column in (self.schema[self.schema.target], *self.schema.inputs_with(*MATERIALS, *PROPORTIONS)):
             yield from self._far_from_the_rest(column)
@@ -65,7 +72,10 @@ class Checker:
     def _far_from_the_rest(self, column: Column) -> list[Check]:
         """As a slipped decimal mark leaves a value."""
         values = self.table[column.name].to_numpy()
-        if len(positives := values[values > 0]) < 8:
+        # A recipe that stands at several ages must not vouch for itself.
+        once = values[self._first_rows] if column.role is not Role.STRENGTH else values
+        positives = once[once > 0] if np.count_nonzero(once > 0) >= FEWEST_TO_COMPARE else values[values > 0]
+        if len(positives) < FEWEST_TO_COMPARE:
             return []
         few = max(0.01, 1.5 / len(positives))
         low, high = np.quantile(positives, [few, 1 - few], method="nearest")
@@ -73,6 +83,20 @@ class Checker:
         too_low = (values > 0) & (values < low / 4) & (column.role in NEVER_SMALL)
         usual = f"Most values of “{column.name}” lie between {low:.4g} and {high:.4g}."
         return self._cells("typo", too_high | too_low, column.name, lambda at: f"{values[at]:g} may be a typo. {usual}")
+
+    def disagreements(self) -> Iterator[Check]:
+        for link in find_links(self.schema, self.table):
+            if self.schema[link.name].role in (Role.WATER_BINDER, Role.WATER_CEMENT, Role.BINDER):
+                yield from self._against_its_masses(replace(link, tolerance=WIDEST_DISAGREEMENT))
+
+    def _against_its_masses(self, link: Link) -> list[Check]:
+        values = self._recipe.values
+        stated, found = values[link.name], link(values)
+        return self._recipes(
+            "disagreement",
+            link.disagrees(values) & (stated > 0) & (found < 1e6),  # a ratio over nothing has no value
+            lambda row: f"“{link.name}” is {stated[row]:.3g}, but the masses give {found[row]:.3g}.",
+        )
 
     def water_binder(self) -> list[Check]:
         if (ratio := self._recipe.water_binder) is None:

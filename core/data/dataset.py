@@ -63,7 +63,7 @@ class Dataset:
 
     @property
     def inputs(self) -> list[str]:
-        return [column.name for column in self.schema.inputs]
+        return self.schema.input_names
 
     @property
     def target(self) -> str:

@@ -12,6 +12,7 @@ TITLES = {
     "impossible": "Impossible value",
     "unreadable": "Unreadable cell",
     "typo": "Probable typo",
+    "disagreement": "Ratio and masses disagree",
     "water-binder": "Unlikely water/binder ratio",
     "mass": "Unlikely total mass",
     "fall": "Strength falls with age",

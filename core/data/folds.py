@@ -5,6 +5,8 @@ import heapq
 import numpy as np
 from numpy.typing import ArrayLike
 
+FOLDS = 5
+
 
 def folds_by_group(groups: ArrayLike, count: int, seed: int) -> np.ndarray:
     """A fold number per row, from 0. With fewer groups than `count`, each group is a fold of its own."""

@@ -12,7 +12,7 @@ from mixwright.core.data.units import KG_M3
 # How far a load may lie from the middle of its mix code's loads. A ratio of two weighings scatters more than one.
 SCATTER = dict.fromkeys((*MATERIALS, Role.PARTICLE_SIZE), 0.05) | dict.fromkeys(PROPORTIONS, 0.08)
 MOST_RECIPES_PER_CODE = 30  # a label that covers more is a class of concrete, not a mix
-NEAR = 0.02
+NEAR = 0.02  # of every amount, in a near-copy
 REACH = 1 + 1e-9
 UNKNOWN = -1e9  # lies near nothing but another unknown
 

@@ -51,6 +51,19 @@ class Schema:
     def inputs(self) -> list[Column]:
         return [column for column in self.columns if column.is_input]
 
+    @property
+    def input_names(self) -> list[str]:
+        return [column.name for column in self.inputs]
+
+    @property
+    def numeric_inputs(self) -> list[Column]:
+        return [column for column in self.inputs if column.categories is None]
+
+    @property
+    def age_name(self) -> str | None:
+        """Of the input that gives the age."""
+        return next((column.name for column in self.numeric_inputs if column.role is Role.AGE), None)
+
     def inputs_with(self, *roles: Role) -> list[Column]:
         return [column for column in self.inputs if column.role in roles]
 

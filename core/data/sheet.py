@@ -29,7 +29,14 @@ class Sheet:
         return f"column {letter(row)}" if self.is_turned else f"row {row + 1}"
 
     def column_name(self, column: int) -> str:
-        return f"row {column + 1}" if self.is_turned else f"column {letter(column)}"
+        return f"{'row' if self.is_turned else 'column'} {self.column_label(column)}"
+
+    def column_label(self, column: int) -> str:
+        return str(column + 1) if self.is_turned else letter(column)
+
+    def row_labels(self, rows: np.ndarray) -> tuple[str, ArrayLike]:
+        """A heading, and under it each row's number or letter."""
+        return ("Column", list(map(letter, rows.tolist()))) if self.is_turned else ("Row", rows + 1)
 
     def address(self, row: int, column: int | None = None) -> str:
         if column is None:

@@ -10,7 +10,7 @@ STRONG_CORRELATION = 0.8
 
 def numbers(dataset: Dataset) -> pd.DataFrame:
     """The numeric inputs and the strength. Values that are unknown or do not apply are NaN."""
-    return dataset.table[[*(c.name for c in dataset.schema.inputs if c.categories is None), dataset.target]]
+    return dataset.table[[*(c.name for c in dataset.schema.numeric_inputs), dataset.target]]
 
 
 def describe(dataset: Dataset) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from mixwright.core.data.roles import ADDITIONS, AGGREGATES, MATERIALS, PROPORTI
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.traits import find_traits
 from mixwright.core.data.units import KG_M3
+from mixwright.core.wording import listed
 from mixwright.resources import RESOURCES
 
 Values = dict[str, np.ndarray]
@@ -135,8 +136,7 @@ class Mixer:
         return {mass for name in names for mass in self._moved(name)}
 
     def _list(self, names: Names) -> str:
-        *most, last = (self.schema[name].label for name in names)
-        return f"{', '.join(most)} and {last}" if most else last
+        return listed(self.schema[name].label for name in names)
 
     def _partners(self, names: Names, held: set[str]) -> Names:
         replaced = {REPLACES.get(self._masses[name].role) for name in names}

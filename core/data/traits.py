@@ -28,7 +28,7 @@ class Trait:
 
 
 def find_traits(schema: Schema, table: pd.DataFrame) -> list[Trait]:
-    amounts = {column.name for column in schema.inputs if column.categories is None}
+    amounts = {column.name for column in schema.numeric_inputs}
     traits = []
     for column in (column for column in schema.inputs if column.describes in amounts):
         stated, used = table[column.name], table[column.describes] != 0

@@ -25,6 +25,7 @@ QUANTITIES: tuple[dict[str, float], ...] = (
     {CELSIUS: 1, "°F": 5 / 9},
     {PERCENT: 1, FRACTION: 100, "fl oz/cwt": 0.06519847237, "mL/100 kg": 0.001, "mL/kg": 0.1, "L/100 kg": 1},
 )
+BY_VOLUME = frozenset(unit for sizes in QUANTITIES for unit in sizes if unit.startswith(("L", "mL", "gal", "fl oz")))
 _QUANTITY = {unit: sizes for sizes in QUANTITIES for unit in sizes}
 _ZERO = {"°F": 32}
 _US = {MPA: "psi", KG_M3: "lb/yd³", KG_PER_BATCH: "lb", MM: "in", CELSIUS: "°F"}

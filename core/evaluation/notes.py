@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from mixwright.core.data.mixes import NEAR
 from mixwright.core.data.roles import CONDITIONS
 from mixwright.core.evaluation.scoring import Plan
 from mixwright.core.evaluation.validation import FLATTERS, VALIDATIONS
 from mixwright.core.training.splits import FEW_MIXES, Split
 from mixwright.core.training.tested import Tested
 
-NEAR_COPY = 0.02  # of every amount
 WORTH_SAYING = 0.05  # of the mixes
 SAMPLE = 2000  # mixes
 
@@ -22,7 +22,7 @@ def validation_notes(plan: Plan) -> tuple[str, ...]:
     if (share := _near_copy_share(tested, plan.trial.by_mix)) >= WORTH_SAYING:
         notes.append(
             f"{100 * share:.0f} % of the mixes have a near-copy in another fold, with every amount within "
-            f"{100 * NEAR_COPY:.0f} %, so the error on a really new mix may be larger. If they are loads of one "
+            f"{100 * NEAR:.0f} %, so the error on a really new mix may be larger. If they are loads of one "
             "design, add a column of mix codes."
         )
     return tuple(notes)
@@ -40,7 +40,7 @@ def _near_copy_share(tested: Tested, folds: list[Split]) -> float:
         cells = tested.table[column.name]
         if column.categories is None:
             amounts = cells.to_numpy(float)
-            is_copy &= np.isclose(amounts[near], amounts[own], rtol=NEAR_COPY, equal_nan=True)
+            is_copy &= np.isclose(amounts[near], amounts[own], rtol=NEAR, equal_nan=True)
         else:
             kinds = cells.factorize()[0]
             is_copy &= kinds[near] == kinds[own]

@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from mixwright.core.data.folds import folds_by_group
+from mixwright.core.data.folds import FOLDS, folds_by_group
 from mixwright.core.data.roles import Role
-from mixwright.core.training.splits import FEWEST_TO_LEARN, FOLDS, Split, hold_out
+from mixwright.core.training.splits import FEWEST_TO_LEARN, Split, hold_out
 from mixwright.core.training.tested import Tested
 from mixwright.core.training.trial import Trial
 

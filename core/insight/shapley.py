@@ -67,7 +67,7 @@ def shapley_values(
     progress: Progress = ignore,
 ) -> Iterator[Shapley]:
     """The values of ever more of the rows. They are exact, or estimated from `walks` orders per background row."""
-    names = [column.name for column in model.schema.inputs]
+    names = model.schema.input_names
     rows, background = rows[names], (usual_background(model) if background is None else background)[names]
     is_exact = walks is None or 2 ** len(names) <= 2 * walks * (len(names) + 1)
     if walks is None or is_exact:

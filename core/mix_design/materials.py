@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.masses import Ingredient, Masses, Question, Values
-from mixwright.core.data.roles import ROLE_TITLES
+from mixwright.core.data.roles import ROLE_TITLES, Role
 from mixwright.core.data.substitution import Mixer, absolute_volume, material_defaults
+from mixwright.core.data.units import BY_VOLUME
 from mixwright.core.errors import InputError
 from mixwright.core.mix_design.words import look_up, number
 from mixwright.core.training.tested import Tested
@@ -122,6 +123,11 @@ class Inventory:
         self.unused = {i.name for i in self.ingredients if not (table[i.name] > 0).any()}
         self.factors = materials.table(self.ingredients)
         self._by_kind = {kind: self.factors[kind].to_dict() for kind in FACTORS}
+        self.kg_per_litre = {
+            i.name: self._by_kind["gravity"][i.name]
+            for i in self.ingredients
+            if tested.schema[i.name].file_unit in BY_VOLUME and i.role is not Role.WATER
+        }
 
     @property
     def open_questions(self) -> list[Question]:
@@ -145,8 +151,13 @@ class Inventory:
         if asked:
             raise MissingFacts(" ".join(asked), f"Use {listed(options)}.")
 
-    def account(self, values: Values) -> Account:
+    def weigh(self, values: Values) -> dict[str, np.ndarray]:
+        """Each material's true mass. What the file doses by volume is a kilogram a litre in the table."""
         masses = self.masses(values)
+        return masses | _counted({name: masses[name] for name in self.kg_per_litre}, self.kg_per_litre)
+
+    def account(self, values: Values) -> Account:
+        masses = self.weigh(values)
         volume = self.solid_volume(masses) + self.materials.air / 100
         co2, cost = (sum(_counted(masses, self._by_kind[kind]).values()) / volume for kind in ("co2", "price"))
         return Account(masses, volume, co2, cost)

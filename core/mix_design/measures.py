@@ -153,5 +153,5 @@ def measures(schema: Schema, mixer: Mixer, masses: Masses) -> dict[str, Measure]
     for implied in (ingredient for ingredient in masses.ingredients if ingredient.origin):
         name, raises = f"{implied.title.lower()} content", () if implied.role is Role.CEMENT else (implied.name,)
         found.append(Measure(name, f"{implied.title} content", KG_M3, mass(implied.name), raises, (), (implied.title,)))
-    inputs = (column for column in schema.inputs if column.categories is None and column.role is not Role.AGE)
+    inputs = (column for column in schema.numeric_inputs if column.role is not Role.AGE)
     return {measure.name: measure for measure in (*found, *map(of_input, inputs))}

@@ -58,7 +58,7 @@ class Mender:
         for _ in range(PASSES):
             for bound in (bound for bound in self._brief.bounds if bound.measure.grows_with):
                 amounts = np.clip(amounts * self._correction(bound, amounts, volume, anchors), lowest, highest)
-            masses = inventory.masses(self._anchors.named(amounts))
+            masses = inventory.weigh(self._anchors.named(amounts))
             lacking = volume - inventory.materials.air / 100 - inventory.solid_volume(masses)
             filled = inventory.solid_volume({name: masses[name] for name in aggregates})
             growth = np.nan_to_num(lacking / np.maximum(filled, 1e-3))
@@ -81,7 +81,7 @@ class Mender:
     def _correction(self, bound: Bound, amounts: np.ndarray, volume: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         """A factor on each amount that brings one ratio or total within its limit."""
         measure, masses, values = bound.measure, self._inventory.masses, self._anchors.values(amounts, anchors)
-        value = measure.value(values, masses.recipe(masses(values)))
+        value = measure.value(values, masses.recipe(self._inventory.weigh(values)))
         lowest, highest = bound.ends(volume)
         inset = bound.leeway or np.minimum(INSIDE * np.abs(value), (highest - lowest) / 2)
         wanted = np.clip(value, lowest + inset, highest - inset)

@@ -24,7 +24,7 @@ class Outline:
         inventory = Inventory(tested, materials)
         known = measures(tested.schema, inventory.mixer, inventory.masses)
         values = {name: tested.inputs[name].to_numpy(float) for name in tested.ranges.index}
-        recipe = inventory.masses.recipe(inventory.masses(values))
+        recipe = inventory.masses.recipe(inventory.weigh(values))
         table = pd.DataFrame({name: measure.value(values, recipe) for name, measure in known.items()})
         table = table.where(np.isfinite(table))
         return cls(tested, inventory, known, pd.DataFrame({"lowest": table.min(), "highest": table.max()}))

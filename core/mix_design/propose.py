@@ -154,6 +154,11 @@ def _notes(brief: Brief, lent_inputs: list[str]) -> list[str]:
         f"{question.text} {'Yes' if getattr(inventory.materials, question.option) else 'No'}, as you said."
         for question in inventory.masses.questions
     ]
+    notes += [
+        f"“{model.schema[name].label}” is dosed by volume; batch weights and CO₂ take a litre as {gravity:g} kg."
+        for name, gravity in inventory.kg_per_litre.items()
+        if np.isfinite(gravity)
+    ]
     stated = {*brief.choices, *(bound.measure.name for bound in brief.bounds)}
     varies = {column.name for column in model.schema.inputs if model.tested.inputs[column.name].nunique() > 1}
     usual = {n: value for n, value in brief.conditions.items() if n in varies - stated and not pd.isna(value)}

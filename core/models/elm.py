@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from mixwright.core.data.folds import folds_by_group
+from mixwright.core.data.folds import FOLDS, folds_by_group
 from mixwright.core.data.recipe import Amount
 from mixwright.core.models.estimator import Network
 from mixwright.core.models.learner import PAPER_A, derived_inputs, learner
@@ -32,7 +32,7 @@ class ELM(Network):
         self.random_state = random_state
 
     def _learn(self, inputs: np.ndarray, target: np.ndarray, mixes: np.ndarray, rng: np.random.Generator) -> Arrays:
-        folds = folds_by_group(mixes, 5, int(rng.integers(2**31)))
+        folds = folds_by_group(mixes, FOLDS, int(rng.integers(2**31)))
         trials = [self._trial(inputs, target, folds, rng) for _ in range(self.restarts)]
         return min(trials, key=lambda trial: trial[0])[1]
 

@@ -57,7 +57,7 @@ def _fit_fills(examples: Examples, settings: Settings) -> Arrays:
 
 
 def _numeric(schema: Schema) -> list[str]:
-    return [column.name for column in schema.inputs if column.categories is None]
+    return [column.name for column in schema.numeric_inputs]
 
 
 def _recipe(arrays: Arrays, schema: Schema, table: pd.DataFrame) -> Recipe:

@@ -54,7 +54,7 @@ def growing(spec: ModelSpec) -> ModelSpec:
 
 
 def _ages(schema: Schema, values: Mapping[str, Amount]) -> Amount | None:
-    return next((values[column.name] for column in schema.inputs_with(Role.AGE) if column.categories is None), None)
+    return values[schema.age_name] if schema.age_name else None
 
 
 def _grown(arrays: Arrays, strength: Amount, age: Amount | None) -> Amount:

@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.folds import folds_by_group
+from mixwright.core.data.folds import FOLDS, folds_by_group
 from mixwright.core.models.spec import Examples, ModelSpec, Settings
 from mixwright.core.plain import Scalar
 from mixwright.core.progress import Event, ignore
 
-FOLDS = 5
 MOST_ROWS = 10_000  # a sample of this size tells settings apart as well as more would
 
 

@@ -101,7 +101,7 @@ class _Calculator:
         if may_be_blank := column.has_unknowns and column.role is not Role.AGE:
             check = f'IF(ISBLANK({cell}),"{UNKNOWN}",{check})'
         if column.describes in self.model.ranges.index:  # it does not apply to a mix without that material
-            material = FIRST_INPUT_ROW + [each.name for each in self.model.schema.inputs].index(column.describes)
+            material = FIRST_INPUT_ROW + self.model.schema.input_names.index(column.describes)
             check = f'IF({xl_rowcol_to_cell(material, ENTRY)}&""="0","",{check})'
         self._formula(row, CHECK, check, UNKNOWN if may_be_blank and _shown(start) == "" else "", "indented")
         return Traced([Term("{}", (Term(entry, (), start),), start)])

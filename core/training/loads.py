@@ -28,7 +28,7 @@ def label_series(schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> np.n
 
 def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Pools:
     # A batch, date or code that only one of the tables gives cannot tell their rows apart.
-    inputs = {column.name for column in schema.inputs}
+    inputs = set(schema.input_names)
     shared = [n for n in rows if n in inputs or (n in known and rows[n].notna().any() and known[n].notna().any())]
     both = pd.concat([known[shared], rows[shared]], ignore_index=True)
     theirs, mine = slice(len(known)), slice(len(known), None)

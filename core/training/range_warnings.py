@@ -98,7 +98,7 @@ class RangeCheck:
 
     def _water_binder(self, table: pd.DataFrame) -> np.ndarray:
         schema = self.tested.schema
-        recipe = (c.name for c in schema.inputs if c.categories is None and c.role not in CONDITIONS)
+        recipe = (c.name for c in schema.numeric_inputs if c.role not in CONDITIONS)
         ratios = Recipe(schema, {name: table[name].to_numpy(float) for name in recipe}).water_binder
         return np.full(len(table), np.nan) if ratios is None else ratios
 

@@ -20,7 +20,7 @@ class RecipeSpace:
 
     def __init__(self, schema: Schema, table: pd.DataFrame, mixes: np.ndarray) -> None:
         self._schema = schema
-        self._numbers = [c.name for c in schema.inputs if c.categories is None and c.role not in CONDITIONS]
+        self._numbers = [c.name for c in schema.numeric_inputs if c.role not in CONDITIONS]
         self._categories = {
             c.name: table[c.name].value_counts().index[:COMMON_CATEGORIES]
             for c in schema.inputs

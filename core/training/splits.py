@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mixwright.core.data.folds import folds_by_group
+from mixwright.core.data.folds import FOLDS, folds_by_group
 from mixwright.core.training.tested import Tested
 
-FOLDS = 5
 FEW_MIXES = 25  # below this, a fifth is too much to withhold, so one mix is left out at a time
 FEWEST_TO_LEARN = 2  # mixes; a model's own inner split needs one on each side
 FEWEST_MIXES = FEWEST_TO_LEARN + 1

@@ -32,7 +32,7 @@ class Tested:
     fingerprint: str
 
     def __post_init__(self) -> None:
-        needed = {self.schema.target, *(column.name for column in self.schema.inputs)}
+        needed = {self.schema.target, *self.schema.input_names}
         if self.mixes.shape != (len(self.table),) or not needed <= set(self.table.columns):
             raise ValueError("The tested results do not match their columns or their mixes.")
 
@@ -48,7 +48,7 @@ class Tested:
 
     @cached_property
     def inputs(self) -> pd.DataFrame:
-        return self.table[[column.name for column in self.schema.inputs]]
+        return self.table[self.schema.input_names]
 
     @cached_property
     def strength(self) -> np.ndarray:
@@ -66,7 +66,7 @@ class Tested:
 
     @cached_property
     def age_name(self) -> str | None:
-        return next((c.name for c in self.schema.inputs_with(Role.AGE) if c.categories is None), None)
+        return self.schema.age_name
 
     def ages_of(self, table: pd.DataFrame) -> np.ndarray:
         default = self.schema.age or STANDARD_AGE
@@ -108,7 +108,7 @@ class Tested:
     @cached_property
     def ranges(self) -> pd.DataFrame:
         """Of each numeric input."""
-        columns = [column for column in self.schema.inputs if column.categories is None]
+        columns = self.schema.numeric_inputs
         numbers = self.table[[column.name for column in columns]].astype(float)
         return pd.DataFrame({"lowest": numbers.min(), "highest": numbers.max(), "unit": [c.unit for c in columns]})
 

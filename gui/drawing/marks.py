@@ -56,7 +56,8 @@ def symbol(series: int) -> str:
 
 def line_pen(mark: Line | Segments, style: Style, series: int) -> QPen:
     dashes = _DASHES[1] if mark.dashed else _DASHES[series % len(_DASHES) if style.for_print else 0]
-    return style.pen(mark.colour, mark.width, dashes)
+    is_dim = style.theme is DARK and isinstance(mark, Line) and style.colour(mark.colour).lightnessF() < 0.45
+    return style.pen(style.colour(mark.colour).lighter(135 if is_dim else 100).name(), mark.width, dashes)
 
 
 def items(mark: Mark, style: Style, scale: Scale | None, series: int) -> Iterator[Any]:

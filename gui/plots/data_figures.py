@@ -47,7 +47,7 @@ def correlation_map(schema: Schema, correlations: pd.DataFrame) -> Chart:
     x1, y1, x2, y2 = (ends.ravel() for ends in (xs[:, :-1], ys[:, :-1], xs[:, 1:], ys[:, 1:]))
     marks.append(Segments(x1, y1, x2, y2, colour="#1c2128", width=2 if step == 1 else 1))
     note = f"{'A frame marks' if len(x) else 'No two columns here have'} |r| > {STRONG_CORRELATION}."
-    if len(r) <= (inputs := sum(column.categories is None for column in schema.inputs)):
+    if len(r) <= (inputs := len(schema.numeric_inputs)):
         note += f" Drawn are the {len(r) - 1} of {inputs} inputs that follow strength most closely."
     if len(r) <= MOST_WRITTEN:
         y, x = np.nonzero(np.isfinite(r))

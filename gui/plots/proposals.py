@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.roles import Role
-from mixwright.core.data.units import KG_M3, KG_PER_BATCH, MPA, PERCENT
+from mixwright.core.data.units import KG_M3, KG_PER_BATCH, M3, MPA, PERCENT, convert
 from mixwright.core.mix_design.batch import BASIS, Batch, batch_sheet
 from mixwright.core.mix_design.design import CAUTION, Design
 from mixwright.core.mix_design.materials import FACTOR_TITLES
@@ -24,7 +24,7 @@ FACTOR_HELP = {
     "co2": "The greenhouse gases from making one kilogram, as on the supplier's declaration (stages A1 to A3).",
     "price": "In any one currency. It is needed only to minimise cost.",
 }
-VOLUMES = {"litres": 0.001, "m³": 1, "ft³": 0.3048**3, "yd³": 0.9144**3}
+VOLUMES = {"litres": 0.001} | {unit: convert(1, unit, M3) for unit in (M3, "ft³", "yd³")}
 
 
 def candidates(design: Design, *, with_inputs: bool = True) -> Listing:

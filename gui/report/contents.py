@@ -3,6 +3,7 @@
 import pandas as pd
 
 from mixwright.core.data.roles import ROLE_TITLES
+from mixwright.core.data.sheet import cell_at
 from mixwright.core.evaluation.validation import VALIDATIONS
 from mixwright.core.progress import Progress
 from mixwright.core.study import Study
@@ -85,7 +86,7 @@ def _figures(study: Study) -> list[Chart]:
 
 def _ranges(study: Study) -> Listing:
     model = study.model()
-    ranges = model.ranges.reindex([column.name for column in model.schema.inputs])
+    ranges = model.ranges.reindex(model.schema.input_names)
     frame = pd.DataFrame(
         {
             "Input": [column.label for column in model.schema.inputs],
@@ -103,10 +104,11 @@ def _run(study: Study) -> Listing:
     results, facts = study.results, []
     for part in study.dataset.parts:
         place = f"sheet {part.sheet.name}, " if part.sheet_names else ""
-        facts.append(("Data file", f"{part.file} ({place}header in row {part.header_row})"))
+        facts.append(("Data file", f"{part.file} ({place}header in {part.sheet.row_name(part.header_row - 1)})"))
         facts.append(("Its SHA-256 checksum", part.checksum))
         if part.corrections:
-            facts.append(("Corrected cells", "; ".join(f"{cell} = {text}" for cell, text in part.corrections.items())))
+            cells = (f"{part.sheet.address(*cell_at(key))} = {text}" for key, text in part.corrections.items())
+            facts.append(("Corrected cells", "; ".join(cells)))
     facts += [
         ("Strength column", study.dataset.target),
         ("Inputs", "; ".join(study.dataset.inputs)),

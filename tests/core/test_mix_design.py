@@ -301,3 +301,16 @@ def test_the_command_writes_the_mixes_and_can_keep_them(small_study, design, tmp
     assert "--specimen" in capsys.readouterr().err
     assert main([*command, "--strength", "150", "-o", "none.csv"]) == 1
     assert not (tmp_path / "none.csv").exists()
+
+
+@pytest.mark.parametrize(("header", "per_unit"), [("SP (kg/m3)", 1), ("SP (L/m3)", 1.2), ("SP (mL/100 kg)", 1.2)])
+def test_an_admixture_dosed_by_volume_is_weighed_by_its_gravity(make_results, header, per_unit):
+    is_dose = "100" in header
+    table = make_results().assign(**{header: np.repeat(np.linspace(2, 6, 40).round(1), 3) * (100 if is_dose else 1)})
+    model = model_of(table)
+    name = model.schema.input_names[-1]
+    design = design_mixes(model, DesignRequest.of(35), Materials().with_factors(name, gravity=1.2))
+    mix = design.mixes.iloc[0]
+    amount = mix[name] / 100 * (mix[CEMENT] + mix[ASH]) if is_dose else mix[name]
+    weighed = batch_sheet(design, 1, Batch(volume=design.yields[0])).at[name, "Weigh"]
+    assert weighed == pytest.approx(amount * per_unit)

@@ -313,3 +313,28 @@ def test_rows_without_a_result_are_predicted_once_there_is_a_model(window, opene
     settle()
     predicted = window.page("Predict").tabs.view("Many rows").list.table.frame["Predicted (MPa)"]
     np.testing.assert_allclose(predicted, window.state.study.model().predict(table[:3])["predicted"])
+
+
+def test_a_table_with_a_mix_in_each_column_shows_the_files_own_addresses(
+    window, opened, make_results, settle, tmp_path
+):
+    table = make_results(12, ages=(28,)).rename(index=lambda row: f"M{row + 1}")
+    table.loc["M3", STRENGTH] = 628.5
+    table.T.to_csv(tmp_path / "turned.csv", index_label="Mix")
+    cells = opened(tmp_path / "turned.csv")
+    cells.checks.findings.setCurrentRow(0)
+    assert current_text(cells.table) == "628.5"
+    assert cells.place.text().startswith("Cell D9")
+    assert cells.table.frame["Column"].tolist()[:3] == ["B", "C", "D"]
+    cells.table.view.model().setData(cells.table.view.currentIndex(), "32.85")
+    settle()
+    settle()
+    assert window.state.undo_stack.undoText() == "Correct D9"
+
+
+def test_a_recipe_in_one_cell_is_shown_once(opened):
+    ratios = ["1:1.5:3", "1:2:4", "1:1:2", "1:3:6"]
+    cells = opened(
+        pd.DataFrame({"Mix ratio": ratios, "w/c": [0.5, 0.55, 0.45, 0.6], STRENGTH: [24.1, 19.3, 29.6, 12.2]})
+    )
+    assert cells.table.frame.iloc[0].tolist()[2:] == ["1:1.5:3", "0.5", "24.1"]

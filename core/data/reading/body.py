@@ -9,12 +9,12 @@ from mixwright.core.data.mixes import number_rows
 from mixwright.core.data.reading.cells import Cells, Kind, last_where, spelling
 from mixwright.core.data.reading.header import CENTRAL_ROLES, Header, weight, which_header
 from mixwright.core.data.reading.meaning import meaning
-from mixwright.core.data.reading.vocabulary import CELL_WORDS, listed
+from mixwright.core.data.reading.vocabulary import CELL_WORDS, entries
 from mixwright.core.data.roles import INPUTS_BY_DEFAULT, Role
 from mixwright.core.data.sheet import Sheet, quoted
 from mixwright.core.errors import InputError
 
-TOTALS, STATISTICS = (frozenset(listed(CELL_WORDS[name])) for name in ("total", "statistic"))
+TOTALS, STATISTICS = (frozenset(entries(CELL_WORDS[name])) for name in ("total", "statistic"))
 NO_TESTS = ("failure", "remark", "mix", "code", "identifier", "material")  # "shear" is also a way for a cube to fail
 
 

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mixwright.core.data.reading.vocabulary import CELL_WORDS, listed, unit_named
+from mixwright.core.columnar import Columnar
+from mixwright.core.data.reading.vocabulary import CELL_WORDS, entries, unit_named
 
 
 class Kind(IntEnum):
@@ -45,7 +46,7 @@ class Content(NamedTuple):
 
 
 WORD_KINDS = {
-    word: kind for kind in (Kind.BLANK, Kind.UNKNOWN, Kind.DITTO) for word in listed(CELL_WORDS[kind.name.lower()])
+    word: kind for kind in (Kind.BLANK, Kind.UNKNOWN, Kind.DITTO) for word in entries(CELL_WORDS[kind.name.lower()])
 }
 PLAIN_CHARACTERS = str.maketrans("．，％－＋", ".,%-+", "\u200b\u200e\u200f\ufeff")  # full-width and invisible ones
 DIGITS = r"(?:\d{1,3}(?:[\s'’]\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -59,7 +60,7 @@ ERROR = re.compile(r"#[\w/¡¿ ]{2,}[!?]?|#{2,}|=.+|err:\d+|[-+]?inf(inity)?")
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class Cells(Columnar):
     """One column, as an array for each part of a Content."""
 
     raw: np.ndarray
@@ -69,9 +70,6 @@ class Cells:
     unit: np.ndarray
     loose: np.ndarray
     is_range: np.ndarray
-
-    def __getitem__(self, rows: Any) -> "Cells":
-        return Cells(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def holding(self, numbers: np.ndarray) -> "Cells":
         """With numbers that are worked out from these cells. A filled cell that gives none is an error."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from mixwright.core.data.options import Choice, Unclear
 from mixwright.core.data.reading.cells import Cells, Kind
-from mixwright.core.data.reading.vocabulary import CELL_WORDS, fold, listed
+from mixwright.core.data.reading.vocabulary import CELL_WORDS, entries, fold
 
-MONTHS = {start: number for number, starts in enumerate(CELL_WORDS["months"], 1) for start in listed(starts)}
+MONTHS = {start: number for number, starts in enumerate(CELL_WORDS["months"], 1) for start in entries(starts)}
 CLOCK = re.compile(r"t?(\d{1,2}):(\d\d)(?::\d\d(?:\.\d+)?)?\s*([ap])?(?:\.?m\.?)?\s*(?:z|utc|[-+]\d\d:?\d\d)?$")
 SERIAL_ZERO = dt.datetime(1899, 12, 30)  # a spreadsheet's day 0
 USUAL_AGES = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 63, 84, 90, 91, 120, 180, 270, 360, 365)

@@ -49,6 +49,8 @@ def _as_numbers(draft: Draft) -> None:
         case role if role in MATERIALS and TONNES.search(draft.header) and draft.typical < 50 and not draft.unit:
             draft.reread(meaning(TONNES.sub("(tonnes)", draft.header)))
             draft.unit = draft.meaning.unit
+        case role if role in MATERIALS and re.search(r"\sT$", said.label) and not draft.unit and draft.typical < 45:
+            draft.becomes(Role.PROPERTY, "A temperature, not a mass.")
         case Role.WATER_CEMENT | Role.WATER_BINDER if 1.3 < draft.typical < 15:
             draft.becomes(Role.OTHER_PROPORTION, "Too high for water over cement.")
         case Role.OTHER_ADDITION if said.words == {"limestone", "addition", "material"} and draft.typical > 500:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mixwright.core.columnar import Columnar
 from mixwright.core.data import limits
 from mixwright.core.data.reading.fields import Draft, having
 from mixwright.core.data.reading.replicates import Test, tests_of
@@ -12,7 +13,7 @@ from mixwright.core.data.roles import Role
 
 
 @dataclass(frozen=True, eq=False)
-class Results:
+class Results(Columnar):
     """An entry per row of data and test, in the order of the rows."""
 
     index: np.ndarray  # of the row of data
@@ -22,9 +23,6 @@ class Results:
     spread: np.ndarray  # highest over lowest replicate
     age: np.ndarray  # NaN where neither a column, the dates nor the header give it
     specimen: np.ndarray
-
-    def __getitem__(self, chosen: np.ndarray) -> "Results":
-        return Results(*(part[chosen] for part in vars(self).values()))
 
 
 def unfold(drafts: list[Draft], values: Values, keep_untested: bool) -> Results:

@@ -26,7 +26,7 @@ def load(name: str) -> dict[str, Any]:
     return tomllib.loads((RESOURCES / "vocabulary" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def listed(phrases: str) -> list[str]:
+def entries(phrases: str) -> list[str]:
     return re.split(r",\s+", phrases.strip())
 
 
@@ -63,11 +63,11 @@ def _tagged(table: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple
         if isinstance(entry, dict):
             yield from _tagged(entry, (*path, key))
         else:
-            yield from ((phrase, (*path, *key.split("+"))) for phrase in listed(entry))
+            yield from ((phrase, (*path, *key.split("+"))) for phrase in entries(entry))
 
 
 def _spellings(table: dict[str, str]) -> dict[str, str]:
-    spelt = {squashed(spelling): unit for unit, spellings in table.items() for spelling in listed(spellings)}
+    spelt = {squashed(spelling): unit for unit, spellings in table.items() for spelling in entries(spellings)}
     return spelt | {spelling.replace("/", ""): unit for spelling, unit in spelt.items()}
 
 

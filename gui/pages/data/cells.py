@@ -1,6 +1,7 @@
 """The table, in which cells are corrected and rows left out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,7 @@ class Cells(DatasetView):
         self.table.view.itemDelegate().closeEditor.connect(self._show_postponed, Qt.ConnectionType.QueuedConnection)
         self.table.view.doubleClicked.connect(self._trace)
         self.table.view.selectionModel().selectionChanged.connect(self._enable_actions)
-        self.checks.setFixedWidth(250)
+        self.checks.setFixedWidth(236)
         self.checks.cell_wanted.connect(self.go_to)
         self.checks.findings.itemActivated.connect(lambda: self.table.view.setFocus())
         self.place = label(kind="muted")  # the first columns scroll out of sight, and the keyboard has no tooltips
@@ -99,7 +100,10 @@ class Cells(DatasetView):
     def _correct(self, row: int, column: int, text: str) -> None:
         if self._file and column >= listings.LEADING:
             cell = self._file.cell(row, column)
-            self._editor.apply(f"Correct {cell}", lambda dataset: dataset.corrected(cell, text))
+            self._editor.apply(
+                f"Correct {self._file.sheet.address(cell.row, cell.column)}",
+                lambda dataset: dataset.corrected(cell, text),
+            )
 
     def _trace(self, index: QModelIndex) -> None:
         if self._file is None:
@@ -118,7 +122,7 @@ class Cells(DatasetView):
         def cell(row: int) -> Cell:
             return file.cell(row, column) if file else shown.cell(row)
 
-        what = f"row {cell(rows[0]).row + 1}" if len(rows) == 1 else f"{len(rows):,} rows"
+        what = shown.address(replace(cell(rows[0]), column=None)) if len(rows) == 1 else f"{len(rows):,} rows"
         self._editor.apply(f"{name} {what}", lambda dataset: change(dataset, [*map(cell, rows)]))
         self.table.view.setFocus()
 

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QAbstractItemView, QCheckBox
 
 from mixwright.core.data import units
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.options import Options
 from mixwright.core.data.reading.cells import spelling
 from mixwright.core.data.reading.fields import Field
 from mixwright.core.data.roles import DATES, ROLE_HELP, ROLE_TITLES, Role
-from mixwright.core.data.sheet import letter
+from mixwright.core.data.sheet import capital
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
@@ -72,8 +73,9 @@ class Columns(DatasetView):
 
     def _show_field(self, row: int) -> None:
         self._row = row
-        field, options = self.field, self.state.study.dataset.parts[self.file.key].options
-        self._header.setText(f"Column {letter(field.position)}: {field.header}")
+        field, part = self.field, self.state.study.dataset.parts[self.file.key]
+        options = part.options
+        self._header.setText(f"{capital(part.sheet.column_name(field.position))}: {field.header}")
         self.role.offer(ROLE_TITLES, field.role)
         self._role_help.setText(ROLE_HELP[field.role])
         offered = dict.fromkeys([field.unit, *units.choices(field.role)])
@@ -81,7 +83,7 @@ class Columns(DatasetView):
         self.unit.setEnabled(len(offered) > 1)
         self.is_input.setChecked(field.is_input)
         self.is_input.setEnabled(self.file.key == 0 and field.role not in (Role.STRENGTH, *DATES))
-        self._reason.setText(_why(field))
+        self._reason.setText(_why(field, options))
         self.reset_button.setVisible(field.header in options.roles or field.header in options.units)
 
     def _set_target(self) -> None:
@@ -111,8 +113,8 @@ def _inputs(dataset: Dataset, header: str, is_input: bool) -> list[str]:
     return ticked + [name for name in dataset.inputs if all(field.name != name for field in dataset.fields)]
 
 
-def _why(field: Field) -> str:
-    return field.reason or "Recognised by its header."
+def _why(field: Field, options: Options) -> str:
+    return (field.reason or "Recognised by its header.") + " The unit is your choice." * (field.header in options.units)
 
 
 def _listing(dataset: Dataset, number: int) -> Listing:
@@ -120,13 +122,13 @@ def _listing(dataset: Dataset, number: int) -> Listing:
     top = part.cells[part.rows[:200]]
     lines = [
         {
-            "": letter(field.position),
+            "": part.sheet.column_label(field.position),
             "Column": field.header,
             "Use": "Predicted" if field.role is Role.STRENGTH else "Input" if field.is_input else "Not an input",
             "Role": ROLE_TITLES[field.role],
             "Unit": field.unit,
             "Values": "; ".join([*filter(None, dict.fromkeys(map(spelling, top[:, field.position])))][:3])[:22],
-            "Why": _why(field),
+            "Why": _why(field, part.options),
         }
         for field in part.fields
     ]

@@ -47,7 +47,7 @@ class Correlations(_PlotAndTable):
         self.setLayout(row(self.plot, self.table, grow=self.plot, spacing=14))
 
     def prepare(self, dataset: Dataset) -> Callable[[], Any]:
-        numeric = [each for each in dataset.schema.inputs if each.categories is None]
+        numeric = dataset.schema.numeric_inputs
         self.everything.setVisible(len(numeric) >= figures.MOST_NAMES)
         everything, schema = self.everything.key, dataset.schema
 

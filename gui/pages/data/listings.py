@@ -1,5 +1,6 @@
 """The dataset as tables: the file's own cells, and the results that were read from them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from textwrap import wrap
 
@@ -7,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mixwright.core.data.dataset import Dataset
+from mixwright.core.data.part import Part
 from mixwright.core.data.reading.cells import scan, spelling
-from mixwright.core.data.reading.fields import Field
-from mixwright.core.data.sheet import Cell, cell_at, letter
+from mixwright.core.data.sheet import Cell, Sheet, capital, cell_at
 from mixwright.core.data.sifting import IMPOSSIBLE
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.plots.inputs import labels
@@ -26,6 +27,7 @@ class FileCells:
 
     listing: Listing
     part: int
+    sheet: Sheet
     header_row: int  # from 1; a header's place is the top of its column
     rows: np.ndarray
     columns: list[int]
@@ -35,7 +37,8 @@ class FileCells:
 
     def describe(self, row: int, column: int) -> str:
         cell, status = self.cell(row, column), self.listing.frame["Status"].iloc[row]
-        return (f"Row {cell.row + 1}" if cell.column is None else f"Cell {cell}") + f"  ·  {status}" * bool(status)
+        where = self.sheet.address(cell.row, cell.column)
+        return (capital(where) if cell.column is None else f"Cell {where}") + f"  ·  {status}" * bool(status)
 
     def place(self, cell: Cell) -> tuple[int, int] | None:
         found = np.flatnonzero(self.rows == (self.rows[:1] if cell.row < self.header_row else cell.row))
@@ -51,10 +54,10 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
     rows = rows[np.isin(rows, list(statuses))] if only_marked else rows
     learnt = dataset.origins[dataset.origins["part"] == number]
     is_idle = ~np.isin(rows, learnt[["row", "recipe_row"]])
-    columns = [field.position for field in part.fields]
-    headers = [_heading(field) for field in part.fields]
+    named = _headers(part)
+    columns, headers = list(named), [_heading(part.sheet, *each) for each in named.items()]
     frame = pd.DataFrame(part.cells[rows[:, None], columns], columns=headers)
-    frame.insert(0, "Row", rows + 1)
+    frame.insert(0, *part.sheet.row_labels(rows))
     frame.insert(1, "Status", pd.array([statuses.get(row, "") for row in rows.tolist()], "str"))
 
     def mark(row: int, column: int) -> tuple[str, str]:
@@ -66,9 +69,9 @@ def file_cells(dataset: Dataset, number: int, only_marked: bool) -> FileCells:
 
     note = "Double-click a cell, or press F2, to correct it. Your file itself is never changed."
     numeric = frozenset(n for n, at in enumerate(columns, LEADING) if scan(part.cells[part.rows[:50], at]).is_numeric)
-    help = {header: field.header for header, field in zip(headers, part.fields, strict=True)}
+    help = dict(zip(headers, named.values(), strict=True))
     listing = Listing(part.file, frame, {}, help, note, True, tone, lambda *place: mark(*place)[1], numeric)
-    return FileCells(listing, number, part.header_row, rows, columns)
+    return FileCells(listing, number, part.sheet, part.header_row, rows, columns)
 
 
 def results(dataset: Dataset) -> Listing:
@@ -85,11 +88,17 @@ def results(dataset: Dataset) -> Listing:
     )
 
 
-def _heading(field: Field) -> str:
+def _headers(part: Part) -> dict[int, str]:
+    """By position. A recipe in one cell gives several fields, and is shown once, under the file's own header."""
+    counts, own = Counter(field.position for field in part.fields), part.cells[part.header_row - 1]
+    return {f.position: f.header if counts[f.position] == 1 else spelling(own[f.position]) for f in part.fields}
+
+
+def _heading(sheet: Sheet, position: int, header: str) -> str:
     """Its letter above a narrow header, so that many columns fit."""
-    name = field.header.removesuffix(f" [column {letter(field.position)}]")
-    lines = wrap(name, min(max(11, len(name) // 2), 18), max_lines=3, placeholder="…", break_long_words=False)
-    return "\n".join([letter(field.position), *lines])
+    name = header.removesuffix(f" [{sheet.column_name(position)}]")
+    lines = wrap(name, min(max(11, len(name) // 3 + 4), 18), max_lines=3, placeholder="…", break_long_words=False)
+    return "\n".join([sheet.column_label(position), *lines])
 
 
 def _marks(dataset: Dataset, number: int) -> dict[tuple[int, int | None], tuple[str, str]]:

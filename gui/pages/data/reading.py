@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QPlainTextEdit
 
 from mixwright.core.data.dataset import Dataset
 from mixwright.core.data.reading.cells import spelling
-from mixwright.core.data.sheet import letter
+from mixwright.core.data.sheet import capital
 from mixwright.gui.drawing.listing import Listing
 from mixwright.gui.pages.data.editor import Editor
 from mixwright.gui.pages.data.views import DatasetView, FileChoice
@@ -48,7 +49,7 @@ class Reading(DatasetView):
         sheets = {name: name for name in part.sheet_names} or {None: "None: a text file"}
         self.choices["sheet"].offer(sheets, part.sheet.name)
         self.choices["sheet"].setEnabled(len(sheets) > 1)
-        self.choices["header_row"].offer({row: f"Row {row}" for row in rows}, part.header_row)
+        self.choices["header_row"].offer({row: capital(part.sheet.row_name(row - 1)) for row in rows}, part.header_row)
         for name, options in (("decimal", DECIMALS), ("day_first", DATES)):
             self.choices[name].offer({})  # or None, for automatic, would keep the last choice
             self.choices[name].offer(options, getattr(part.options, name))
@@ -76,8 +77,8 @@ def _short(cell: Any) -> str:
 
 def _top_of_sheet(dataset: Dataset, number: int, rows: list[int]) -> Listing:
     part = dataset.parts[number]
-    frame = pd.DataFrame([map(_short, part.cells[row - 1]) for row in rows]).rename(columns=letter)
-    frame.insert(0, "Row", rows)
+    frame = pd.DataFrame([map(_short, part.cells[row - 1]) for row in rows]).rename(columns=part.sheet.column_label)
+    frame.insert(0, *part.sheet.row_labels(np.array(rows) - 1))
     tones = ["info" if row == part.header_row else "" if row - 1 in part.rows else "muted" for row in rows]
     note = "The header is shaded. Grey rows are not read as data."
     return Listing(f"The top of {part.file}", frame, note=note, tone=lambda row, _: tones[row])

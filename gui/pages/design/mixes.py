@@ -85,5 +85,5 @@ class Mixes(DeskView):
     def _predict(self) -> None:
         if (design := self.desk.design) and design.count:
             chosen = design.at_first_age.iloc[[self._chosen(design)]]
-            inputs = chosen[[column.name for column in design.schema.inputs]].reset_index(drop=True)
+            inputs = chosen[design.schema.input_names].reset_index(drop=True)
             self.state.page_wanted.emit("Predict", inputs)

@@ -135,3 +135,22 @@ def test_statistics(read):
     assert figures[list(expected)].to_dict() == pytest.approx(expected, abs=1e-4)
     assert statistics.correlations(dataset).loc["W/C", "Strength"] == pytest.approx(-0.9562, abs=1e-4)
     assert statistics.rows_per_source(dataset).to_dict() == {"Kim": 3, "Lee": 2}
+
+
+def test_a_typo_in_a_recipe_is_found_although_it_stands_at_every_age(make_results):
+    table = make_results()
+    table.loc[3:5, "Cement (kg/m3)"] = 42
+    assert cells_of(read_dataset(table), "typo") == ["A5", "A6", "A7"]
+
+
+def test_a_ratio_far_from_its_masses_is_queried_once(make_results):
+    table = make_results()
+    table["w/b"] = (table["Water (kg/m3)"] / (table["Cement (kg/m3)"] + table["Fly ash (kg/m3)"])).round(2)
+    assert cells_of(read_dataset(table), "disagreement") == []
+    table.loc[3:5, "Water (kg/m3)"] -= 70
+    assert cells_of(read_dataset(table), "disagreement") == ["row 5"]
+
+
+def test_the_temperature_of_the_water_is_no_more_water(make_results):
+    dataset = read_dataset(make_results().assign(**{"Water T": [18, 21, 24] * 40}))
+    assert [column.name for column in dataset.schema.inputs if column.role == "water"] == ["Water (kg/m3)"]
