@@ -69,13 +69,10 @@ def through_the_window():
     from PySide6.QtWidgets import QDialog, QFileDialog
 
     from mixwright.gui.app import application, open_window
-    from mixwright.gui.pages.explain.research import ANALYSES
-    from mixwright.gui.widgets.number_field import NumberField
-    from mixwright.gui.widgets.plot import Plot
     from mixwright.gui.worker import Worker
 
     application()
-    window, ticks, paths = open_window(), [], []
+    window, ticks, paths, plots = open_window(), [], [], []
     QFileDialog.getOpenFileName = QFileDialog.getSaveFileName = lambda *_: (str(Path(paths.pop()).absolute()), "")
     QDialog.exec = lambda _: 1
     pulse = QTimer(window, interval=2, timerType=Qt.PreciseTimer, timeout=lambda: ticks.append(time.time()))
@@ -94,7 +91,7 @@ def through_the_window():
             paths[:], ticks[:] = [path], [time.time()]
             action()
             wait(5)
-            while not until() or any(plot.is_waiting for plot in window.findChildren(Plot)):
+            while not until() or any(plot.is_waiting for kind in plots for plot in window.findChildren(kind)):
                 wait(10)
             more["stall"] = max(later - earlier for earlier, later in pairwise(ticks))
 
@@ -106,6 +103,13 @@ def through_the_window():
 
     menu = window.menus.actions
     do("load libraries", lambda: wait(100))
+
+    # Only now, since these load the libraries too.
+    from mixwright.gui.pages.explain.research import ANALYSES
+    from mixwright.gui.widgets.number_field import NumberField
+    from mixwright.gui.widgets.plot import Plot
+
+    plots.append(Plot)
     do("read", menu["Open"].trigger, "lab.csv")
     look_through("Data")
     do("Train", lambda: window.go_to("Train"))
