@@ -173,10 +173,10 @@ class Window(QMainWindow):
     def _start_afresh(self) -> None:
         QTimer.singleShot(0, self, self._focus_next_action)  # once the new study's page is there
         self._show(self.welcome)
-        for page in self._pages.values():
+        for turn, page in enumerate(self._pages.values(), start=1):
             abandon_work(page, heir=self)
             self.stack.removeWidget(page)
-            page.deleteLater()
+            QTimer.singleShot(40 * turn, page, page.deleteLater)  # all at once, they would stall the new page
         self._pages.clear()
         self.banner.say()
         with QSignalBlocker(self.steps):
