@@ -39,7 +39,7 @@ class Window(QMainWindow):
         self._theme: Theme | None = None
         self._may_close = False
 
-        self.banner = Message(button("Dismiss", lambda: self.banner.say(), "link"))
+        self.banner = Message(button("Dismiss", self._drop_banner, "link"))
         self._banner_timer = QTimer(self, singleShot=True, interval=8000)
         self._banner_timer.timeout.connect(self.banner.say)
         self.restore_button = button("Restore", self.documents.restore, "primary")
@@ -66,7 +66,8 @@ class Window(QMainWindow):
         self.state.page_wanted.connect(self.go_to)
         self.state.announced.connect(self._announce)
         self.state.work_started.connect(self.activity.follow)
-        self.state.work_started.connect(lambda *_: self.banner.say())
+        self.state.work_started.connect(self._drop_banner)
+        self.state.undo_stack.indexChanged.connect(self._drop_banner)
         self.documents.busy_changed.connect(self.stack.setDisabled)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.state.restyle)
         self.documents.history_changed.connect(self._offer_recovery)
@@ -178,13 +179,16 @@ class Window(QMainWindow):
             self.stack.removeWidget(page)
             QTimer.singleShot(40 * turn, page, page.deleteLater)  # all at once, they would stall the new page
         self._pages.clear()
-        self.banner.say()
+        self._drop_banner()
         with QSignalBlocker(self.steps):
             trained = self.state.is_open and self.state.study.has_results
             self.steps.setCurrentRow(list(STEPS).index("Compare" if trained else "Data"))
 
     def _offer_recovery(self) -> None:
         self.recovered.say(self.documents.recovery.offer(), "warning")
+
+    def _drop_banner(self) -> None:
+        self.banner.say()
 
     def _announce(self, text: str, kind: str) -> None:
         self.banner.say(text, kind)

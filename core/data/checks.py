@@ -180,6 +180,6 @@ class Checker:
         if (rows := near_copies(self.schema, self.table, self.mixes)).size:
             text = (
                 f"{len(rows):,} mixes lie within 2 % of another ({self.origins.places(rows)}). They count as different "
-                "mixes, which can make the errors look small. If they are loads of one design, add a mix code."
+                "mixes, which can make the errors look small. If they are loads of one design, give them one mix code."
             )
             yield Check("near-copies", text, tuple(map(self.origins.recipe_row, rows[:MOST_CELLS])))

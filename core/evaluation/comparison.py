@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -50,8 +51,8 @@ class Comparison:
 
     @cached_property
     def tied(self) -> tuple[str, ...]:
-        """The other models whose errors cannot be told apart from the best's."""
-        return tuple(key for key in list(self.models)[1:] if not self._is_clearly_worse(key))
+        """The other models whose errors cannot be told apart from the best's, down to the first that can."""
+        return tuple(takewhile(lambda key: not self._is_clearly_worse(key), list(self.models)[1:]))
 
     @property
     def missing(self) -> list[str]:

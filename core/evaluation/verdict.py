@@ -19,12 +19,12 @@ def verdict(best: Model, metrics: pd.Series, tied: list[str], validation: str, u
     sentences = [f"Use {best.title}: its typical error on {VALIDATIONS[validation].judged_on} is {error('rmse')}."]
     if metrics["r2"] < WEAK:
         sentences.append("That is little or no better than guessing the mean strength: do not rely on it.")
-    if "rmse_by_mix" in metrics:
-        sentences.append(f"On a new mix, validated by mix, it is {error('rmse_by_mix')}.")
-    if "rmse_random_rows" in metrics and validation != "random-rows":
-        sentences.append(f"On random rows, as most papers report it, it is {error('rmse_random_rows')}.")
     if tied:
         sentences.append(f"{_first_few(tied)} cannot be told apart from it on these results.")
+    if "rmse_by_mix" in metrics:
+        sentences.append(f"On a new mix, validated by mix, {best.title}'s error is {error('rmse_by_mix')}.")
+    if "rmse_random_rows" in metrics and validation != "random-rows":
+        sentences.append(f"On random rows, as most papers report it, it is {error('rmse_random_rows')}.")
     if "rmse_by_source" not in metrics:
         sentences.append("This holds for mixes of the same materials, tested the same way.")
     elif validation != "sources":

@@ -50,10 +50,12 @@ class ANFIS(Network):
         steps = AdamSteps() if held_out else JangSteps()
         apart = RIDGE * np.eye(self.rules) + LIKENESS * (np.eye(self.rules) - 1 / self.rules)
         penalty = np.kron(apart, np.eye(inputs.shape[1] + 1))
+        # Jang's steps compare one epoch's error with the next, so they need the same rows in each.
+        fit = move = np.arange(0) if held_out else _at_most(np.arange(len(target)), rng)
         for _ in range(self.epochs):
-            half = some_mixes(mixes, 0.5, rng)
-            sides = (half, ~half) if held_out else (half | ~half,) * 2
-            fit, move = (_at_most(np.flatnonzero(side), rng) for side in sides)
+            if held_out:
+                half = some_mixes(mixes, 0.5, rng)
+                fit, move = (_at_most(np.flatnonzero(side), rng) for side in (half, ~half))
             consequents = _consequents(premises, basis[:, fit], target[fit], penalty)
             premises = premises + steps(*_descent(premises, consequents, basis[:, move], target[move]))
         return {"premises": premises, "consequents": _consequents(premises, basis, target, penalty)}

@@ -76,4 +76,10 @@ class ModelSpec:
             name, known = problem["loc"][0], ", ".join(self.settings.model_fields) or "none"
             if problem["type"] == "extra_forbidden":
                 raise InputError(f"{self.title} has no setting “{name}”. Its settings are: {known}.") from None
-            raise InputError(f"{self.title}: “{name}” cannot be {problem['input']!r}. {problem['msg']}.") from None
+            mend = (
+                problem["msg"]
+                .partition(", unable")[0]
+                .replace("Input should", "It must")
+                .replace("valid integer", "whole number")
+            )
+            raise InputError(f"{self.title}: “{name}” cannot be {problem['input']!r}. {mend}.") from None

@@ -79,10 +79,11 @@ class Gain:
         if self.forest and (forward := steps.is_forward).any():
             clues = _clues(steps[forward], strength[forward], feature_matrix(self.forest, schema, table))
             strength[forward] = _corrected(steps[forward], strength[forward], sum_trees(self.forest, clues))
-        # Nothing was learnt about a result that is weaker still, such as a misbatched load's. It gains in proportion.
-        weakest = np.maximum(np.sqrt(steps.known_predicted) + self.least_surprise, 0) ** 2
-        share = np.minimum((steps.known + 1) / (weakest + 1), 1)
-        return np.where(steps.is_forward, steps.known + (strength - steps.known) * share, strength)
+        # Nothing was learnt about a result that is weaker still. It is no scatter of testing but a weak load, such
+        # as a misbatched one, and that stays weak in proportion.
+        belief = np.clip((self.least_surprise - steps.surprise) / max(-self.least_surprise / 3, 0.1), 0, 1)
+        in_proportion = steps.known * np.maximum((steps.predicted + 1) / (steps.known_predicted + 1), 1)
+        return strength - belief * steps.is_forward * np.maximum(strength - in_proportion, 0)
 
 
 def pair_rows(series: np.ndarray, ages: np.ndarray, seed: int) -> np.ndarray:
@@ -166,7 +167,10 @@ def _fit_weights(ahead: Lessons, used: tuple[bool, ...]) -> tuple[float, ...]:
 
 def _line(steps: Steps, weights: tuple[float, ...]) -> np.ndarray:
     """Later than the result, by the weights. Earlier, the model's curve in proportion."""
-    later = steps.known + np.maximum(steps.terms @ weights, 0)
+    # A low result may be mere scatter, and be made up later; but it is never a sign of more strength.
+    made_up = steps.terms[:, 1] * weights[1]
+    excess = np.maximum(made_up - np.maximum(steps.known_predicted - steps.known, 0), 0)
+    later = steps.known + np.maximum(steps.terms @ weights - excess, 0)
     earlier = steps.known * np.minimum((steps.predicted + 1) / (steps.known_predicted + 1), 1)
     return np.where(steps.is_forward, later, earlier)
 

@@ -37,11 +37,14 @@ def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Poo
 
     # Where loads are numbered, one load's result says nothing about the next.
     is_apart = has_batch[mine] & np.isin(mixes[mine], mixes[theirs][has_batch[theirs]])
-    choices = (_join(loads, conditions), loads, _join(mixes, conditions), mixes)  # the closest kinship first
+    # The closest kinship first. The first three are of one load, which only its own code may tell from another.
+    series, code = _join(loads, conditions), _name_of(schema, Role.MIX_CODE)
+    coded = _join(series, _alike(both, [code] if code in both else []))
+    choices = (coded, series, loads, _join(mixes, conditions), mixes)
     of_row, members = np.full(len(rows), -1), []
     for rank, labels in enumerate(choices):
         pools = labels + rank * len(both)
-        chosen = (of_row < 0) & (~is_apart | (rank < 2)) & np.isin(pools[mine], pools[theirs])
+        chosen = (of_row < 0) & (~is_apart | (rank < 3)) & np.isin(pools[mine], pools[theirs])
         of_row[chosen] = pools[mine][chosen]
         used = np.flatnonzero(np.isin(pools[theirs], of_row))
         members.append(pd.DataFrame({"pool": pools[used], "row": used}))
@@ -50,8 +53,8 @@ def pool_results(schema: Schema, rows: pd.DataFrame, known: pd.DataFrame) -> Poo
         of_row,
         pd.concat(members),
         _join(mixes, conditions)[theirs],
-        rank_of_row == 0,
-        has_batch[mine] & np.isin(rank_of_row, (0, 1)),
+        np.isin(rank_of_row, (0, 1)),
+        has_batch[mine] & np.isin(rank_of_row, (0, 1, 2)),
     )
 
 

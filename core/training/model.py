@@ -11,6 +11,7 @@ from mixwright.core.data.rows import Rows, read_rows
 from mixwright.core.data.schema import Schema
 from mixwright.core.data.source import Readable
 from mixwright.core.errors import InputError
+from mixwright.core.models.growth import CONCRETE_AWARE
 from mixwright.core.models.registry import MODELS
 from mixwright.core.plain import Arrays, Frame, Scalar
 from mixwright.core.training.early_results import Curves
@@ -22,6 +23,7 @@ from mixwright.core.training.tested import Tested
 from mixwright.core.wording import Spell
 
 Source: TypeAlias = Readable | Rows
+WORRYING_FALL = 0.05
 WILD = "The model gives no believable strength here: do not use this number."
 
 
@@ -169,6 +171,7 @@ class Model:
             prediction.cautions,
             self._range_check.disagreements(table),
             self._range_check.warnings(table, spell),
+            self._against_age(table),
             doubts,
             wild,
         )
@@ -185,6 +188,22 @@ class Model:
         out["warning"] = pd.array(_sentences(np.array(rows.warnings, object), out["warning"].fillna("")), "str")
         out["basis"] = out["basis"].fillna("").astype("str")
         return out.set_axis(rows.original.index)
+
+    def _against_age(self, table: pd.DataFrame) -> np.ndarray:
+        """A warning where the model loses strength between a row's age and the most tested one."""
+        texts, name = np.full(len(table), "", object), self.tested.age_name
+        if name is None or MODELS[self.key].family == CONCRETE_AWARE:  # those cannot
+            return texts
+        usual = self.tested.table[name].mode().iloc[0]
+        rows = np.flatnonzero(table[name] != usual)
+        own, later = table.iloc[rows], np.sign(table[name].to_numpy(float)[rows] - usual)
+        at_usual = self.strength(own.assign(**{name: usual}))
+        falls = later * (at_usual - self.strength(own)) > WORRYING_FALL * at_usual
+        texts[rows[falls]] = (
+            f"This model's strength falls with age between here and {usual:g} days, which concrete's seldom does. "
+            "Choose a concrete-aware model."
+        )
+        return texts
 
     def _known_results(self, known: Source | None) -> tuple[pd.DataFrame, str]:
         """The usable measured rows, and the reader's first doubt about them."""

@@ -12,6 +12,7 @@ from mixwright.core.training.intervals import Belief, Calibration, check_confide
 from mixwright.core.training.loads import pool_results
 
 DOUBT = 0.15  # assumed error, as a share of a result's distance from its prediction and of ACI 209's change to it
+STAYS_WEAK = 0.5  # the same for what a weak load is forecast to make up; a 90 % interval reaches about twice as far
 UNLIKELY = 0.99  # a result outside the plain interval of this confidence is worth a warning
 AT_ONCE = 5000  # pools; each takes a row of memory per result and usual age
 CARRIED = "A measured result lies outside the tested ages, so ACI 209's curve was used to carry it over."
@@ -71,6 +72,7 @@ class Prediction:
         table, pool, anchors = self._table.iloc[rows], pools.of_row[rows], self._curves.anchors(known, pools)
         gains = (trust.new_mix_gain, trust.tested_mix_gain, trust.new_source_gain)
         kinds = np.where(self._is_foreign[rows], 2, tested.space.is_tested(table))
+        plain = self.predicted[rows]
         parts = np.unique(pool, return_inverse=True)[1] // AT_ONCE * len(gains) + kinds
         for part in np.unique(parts):
             some, gain = np.flatnonzero(parts == part), gains[part % len(gains)]
@@ -85,7 +87,12 @@ class Prediction:
         # Only an ordinary result of the load itself narrows the interval. Any other just moves it.
         surprise = (np.sqrt(nearest["measured"]) - np.sqrt(nearest["predicted"])).to_numpy()
         carried = nearest["carried"].to_numpy() * np.sqrt(self.predicted[rows])
-        self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], DOUBT * np.hypot(surprise, carried))
+        # A forecast may make up for a weak load, but its interval must allow that the load stays weak.
+        in_proportion = plain * ((nearest["measured"] + 1) / (nearest["predicted"] + 1)).to_numpy()
+        made_up = np.maximum(np.sqrt(self.predicted[rows]) - np.sqrt(in_proportion), 0)
+        is_weak = np.strings.startswith(cautions.astype(str), WEAK_LOAD)
+        doubt = np.hypot(DOUBT * np.hypot(surprise, carried), STAYS_WEAK * made_up * is_weak)
+        self._believe(rows, trust.by_mix, trust.by_source, self._thinness[rows], doubt)
         gap = hardening(nearest["true_age"].to_numpy(), tested.ages_of(table))
         distances = np.abs(np.column_stack([self._thinness[rows], gap, surprise]))
         for kind, gain in enumerate(gains):

@@ -83,8 +83,9 @@ class Canvas(pg.GraphicsLayoutWidget):
 
     def _new_plot(self, row: int, column: int) -> pg.PlotItem:
         plot = self.ci.addPlot(
-            row, column, enableMenu=False, axisItems={side: Ruler(side) for side in ("left", "bottom")}
+            row, column, enableMenu=False, axisItems={side: Ruler(side) for side in ("left", "bottom", "right")}
         )
+        plot.hideAxis("right")
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.disableAutoRange()

@@ -4,7 +4,7 @@ The Explain page and the report run the same functions, away from the window's t
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import pandas as pd
@@ -101,7 +101,8 @@ def parametric_study(subject: Subject, names: Sequence[str] = (), starts: Sequen
     names, ages = names or reference.varying_inputs(tested), reference.nearest_ages(tested, USUAL_AGES)
     for done, (name, label) in enumerate(zip(names, labels_of(tested.schema, names), strict=True)):
         subject.progress(Step("Parametric study", done, len(names)))
-        yield {label: [next(one_input(subject, name, start, ages))[""][0] for start in starts]}
+        charts = {start: next(one_input(subject, name, start, ages))[""][0] for start in starts}
+        yield {label: [replace(chart, title=f"{chart.title}, {start} mix") for start, chart in charts.items()]}
 
 
 def grouped_errors(subject: Subject) -> Sheets:
@@ -159,7 +160,8 @@ def final_settings(subject: Subject) -> Sheets:
 
 
 def networks(subject: Subject) -> Sheets:
-    wirings = {model: wiring(model.arrays, model.schema) for model in subject.results.models.values()}
+    models = [subject.results.models[key] for key in MODELS if key in subject.results.models]  # the paper's own first
+    wirings = {model: wiring(model.arrays, model.schema) for model in models}
     if not any(wirings.values()):
         raise InputError("Train GMDH, or Fuzzy GMDH-HOA in its published form, to see its network.")
     for model, wires in wirings.items():

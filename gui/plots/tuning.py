@@ -43,7 +43,9 @@ def sweep_lines(key: str, trials: pd.DataFrame) -> Chart:
             Points(trials[name], trials[error], colour=colour, name=title, size=8),
         ]
     setting = _setting_title(key, name)
-    note = "Training error falls as a model grows. The right size is where the error on new mixes stops falling."
+    note = (
+        "Training error tends to fall as a model grows. The right size is where the error on new mixes stops falling."
+    )
     return Chart(f"{MODELS[key].title}: error by {setting.lower()}", Axis(setting), Axis("RMSE", "MPa"), marks, note)
 
 

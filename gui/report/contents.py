@@ -4,7 +4,7 @@ import pandas as pd
 
 from mixwright.core.data.roles import ROLE_TITLES
 from mixwright.core.data.sheet import cell_at
-from mixwright.core.evaluation.validation import VALIDATIONS
+from mixwright.core.evaluation.validation import FLATTERS, VALIDATIONS
 from mixwright.core.progress import Progress
 from mixwright.core.study import Study
 from mixwright.gui.drawing.chart import Chart
@@ -25,12 +25,13 @@ NOT_A_TEST = (
 def sections(study: Study, units: Units, progress: Progress) -> dict[str, list[Part]]:
     results, model = study.results, study.model()
     validation = VALIDATIONS[results.validation]
+    method = validation.help.removesuffix(FLATTERS).strip()  # the notes say that
     contents: dict[str, list[Part]] = {
         "Conclusion": [results.verdict(units.name("MPa")), model.interval_note, NOT_A_TEST, rankings.ranking(results)],
         "Data": [study.dataset.summary, *data_exhibits(study)],
         "How the data was read": _reading(study),
         "Validation and metrics": [
-            f"{validation.title}. {validation.help} The final models were then fitted to all rows.",
+            f"{validation.title}. {method} The final models were then fitted to all rows.",
             *results.notes,
             *results.missing,
             rankings.ranking(results, everything=True),

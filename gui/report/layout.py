@@ -115,7 +115,7 @@ def _width(header: str, cells: list[str]) -> float:
     font = QApplication.font()
     font.setPixelSize(10)
     longest = sorted([*header.split(), *cells], key=len)[-20:]
-    return 8 + 1.12 * max(map(QFontMetricsF(font).horizontalAdvance, longest), default=0)
+    return 12 + 1.12 * max(map(QFontMetricsF(font).horizontalAdvance, longest), default=0)
 
 
 def _percentages(widths: list[float]) -> list[float]:

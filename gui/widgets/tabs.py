@@ -1,8 +1,9 @@
 """Tabs that build and fill only the view in sight, so that showing a page costs one view."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from mixwright.gui.state import State
@@ -46,6 +47,8 @@ class Tabs(QTabWidget):
         for title in views:
             self.addTab(panel(column()), literal(title))
         self.currentChanged.connect(self._build_current)
+        for keys, step in (("Ctrl+Tab", 1), ("Ctrl+Shift+Tab", -1)):  # Qt's own work only with the focus in the tabs
+            QShortcut(QKeySequence(keys), self, partial(self._turn, step))
 
     @property
     def titles(self) -> list[str]:
@@ -65,6 +68,10 @@ class Tabs(QTabWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._build_current()
         super().showEvent(event)
+
+    def _turn(self, step: int) -> None:
+        shown = [number for number in range(self.count()) if self.isTabVisible(number)]
+        self.setCurrentIndex(shown[(shown.index(self.currentIndex()) + step) % len(shown)])
 
     def _build_current(self) -> None:
         self.view(self.titles[self.currentIndex()])

@@ -212,7 +212,7 @@ def test_a_presets_report_holds_its_papers_analyses(preset_study):
     wanted = {
         "recycled-aggregate": [
             *("ELM: sweep", "ANFIS: sweep", "GMDH: structure", "Fuzzy GMDH-HOA: structure", "ANFIS: rules"),
-            *("Monte Carlo analysis", "Variable importance: Fuzzy GMDH-HOA", "Strength against Water"),
+            *("Monte Carlo analysis", "Variable importance: Fuzzy GMDH-HOA", "Strength against Water, mean mix"),
         ],
         "glass-powder": [
             *("Before and after tuning", "k-nearest neighbours: before tuning", "Final hyperparameters"),

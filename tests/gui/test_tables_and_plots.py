@@ -5,8 +5,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QTextDocumentFragment, QWheelEvent
 from PySide6.QtSvg import QSvgRenderer
 
-from mixwright.gui.drawing.chart import Axis, Chart, Line, Points
+from mixwright.gui.drawing.chart import Axis, Chart, Line, Points, Scale
 from mixwright.gui.drawing.listing import Listing
+from mixwright.gui.drawing.picture import image
 from mixwright.gui.widgets.basic import Choice
 from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.widgets.table import Table
@@ -135,3 +136,11 @@ def test_the_wheel_never_changes_a_choice(window):
     turn = QWheelEvent(spot, spot, QPoint(), QPoint(0, -120), Qt.NoButton, Qt.NoModifier, Qt.NoScrollPhase, False)
     QGuiApplication.sendEvent(choice, turn)
     assert choice.key == 1
+
+
+def test_an_exported_colour_scale_keeps_the_words_at_its_ends(window):
+    def drawn(*ends):
+        chart = Chart("", Axis(), Axis(), [Points([1, 2], [1, 2], shade=[0, 1])], scale=Scale("Value", ends=ends))
+        return image(chart, window.state.units, 140)
+
+    assert drawn("Low", "High") != drawn("High", "Low")

@@ -37,6 +37,7 @@ def _as_headed(layout: Layout) -> list[Draft]:
         draft.is_repeated = plains.count(plain) > 1
         draft.reread(said if unit == said.unit else meaning(f"{plain} ({unit})"))
         drafts.append(draft)
-    if layout.sheet.is_turned and drafts[0].meaning.role is None and not drafts[0].cells.is_numeric:
+    is_unnamed = drafts[0].meaning.role is None or drafts[0].meaning.has("unit")  # the corner above the units
+    if layout.sheet.is_turned and is_unnamed and not drafts[0].cells.is_numeric:
         drafts[0].becomes(Role.MIX_CODE, "It heads the mixes' columns.")
     return drafts

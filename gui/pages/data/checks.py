@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -35,7 +35,6 @@ class Checks(QWidget):
             widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
             widget.setSpacing(3)
         self.findings.setWordWrap(True)
-        self.findings.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or Qt cuts the last line off
         self.findings.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.findings.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.kinds.currentRowChanged.connect(self._list_findings)
@@ -98,7 +97,12 @@ class Checks(QWidget):
         self._listed = [check for check in self._checks if check.title == self._titles[self.kinds.currentRow()]]
         with QSignalBlocker(self.findings):
             self.findings.clear()
-            self.findings.addItems([check.message for check in self._listed])
+            for check in self._listed:
+                # Qt measures a wrapped item wider than it draws it, and then cuts the last line off.
+                room = self.fontMetrics().boundingRect(
+                    0, 0, self.width() - 40, 0, Qt.TextFlag.TextWordWrap, check.message
+                )
+                QListWidgetItem(check.message, self.findings).setSizeHint(QSize(0, room.height() + 4))
         self._enable_actions()
 
     def _selected(self) -> list[Check]:

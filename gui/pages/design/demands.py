@@ -39,6 +39,11 @@ class Demands(Form):
         self.lines += [self._line(n, button("Remove", partial(self._remove, n), "link")) for n in range(1, MOST_AGES)]
         self.setLayout(column(*(line.widget for line in self.lines), self.message, spacing=4))
 
+    @property
+    def problem(self) -> str:
+        is_class = self.lines[0].strength.text().strip()[:1].isalpha()
+        return "For a class such as C30/37, use the Margins tab." if is_class else super().problem
+
     def refresh(self) -> None:
         request, tested, units = self.desk.request, self.desk.model.tested, self.state.units
         has_age = tested.age_name is not None

@@ -81,7 +81,8 @@ class DesignPage(ResultsPage):
         if not busy:
             self.mixes.follow(None)
         if wrong and design:
-            self.message.say(f"The mixes below are for the last complete request. {wrong.problem}", "warning")
+            cause = "" if wrong is self.demands else f" {wrong.problem}"  # that form is in sight, and says it itself
+            self.message.say(f"What follows is for the last complete request.{cause}", "warning")
         elif isinstance(self._failure, MissingFacts):
             self.message.say(self._failure.asked, "warning")
         elif error := self.desk.obstacle or self._failure:

@@ -20,7 +20,7 @@ from mixwright.gui.widgets.basic import Choice, label, restyle, tip
 from mixwright.gui.widgets.number_field import NumberField, spelt
 
 GROUPS = {"Test": CONDITIONS, "Materials": MATERIALS, "Ratios and totals": PROPORTIONS}
-NAME_WIDTH = 150
+NAME_WIDTH = 170
 
 
 @dataclass(frozen=True, eq=False)

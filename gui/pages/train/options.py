@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QScrollArea, QSpinBox, QWidget
 
 from mixwright.core.errors import InputError
@@ -17,6 +17,8 @@ from mixwright.gui.widgets.basic import STRETCH, Choice, Message, column, form, 
 
 
 class Options(QWidget):
+    edited = Signal()  # a setting
+
     def __init__(self, models: ModelList, comparison: Comparison | None) -> None:
         super().__init__()
         self._models = models
@@ -91,6 +93,7 @@ class Options(QWidget):
         self._settings_area.setWidget(panel(column(*parts, STRETCH, spacing=6)))
 
     def _set(self, key: str, problem: Message, given: dict[str, Any]) -> None:
+        self.edited.emit()
         self.settings[key] = given  # even if wrong: training then refuses, and never falls back in silence
         try:
             self.settings[key] = MODELS[key].settings_from(given).model_dump(include=set(given))

@@ -51,6 +51,7 @@ class TrainPage(Page):
         )
         left = column(row(label("Models", "heading"), STRETCH, *ticks, spacing=2), self.models, spacing=4)
         self.options = Options(self.models, state.study.comparison)
+        self.options.edited.connect(self._drop_refusal)
         right = column(self.options, self.plot, grow=self.plot)
         top = row(label("Train", "title"), self.train_button, self.cancel_button, self._bar, grow=self._bar, spacing=12)
         body = row(left, right, grow=right, spacing=18)
@@ -115,6 +116,10 @@ class TrainPage(Page):
 
     def _fail(self, error: BaseException) -> None:
         self.message.report(error)
+
+    def _drop_refusal(self) -> None:
+        if self.message.property("kind") == "error":
+            self.message.say()
 
     def _stop(self) -> None:
         kept = (

@@ -26,7 +26,7 @@ def test_the_loads_of_30_designs_are_30_mixes_and_no_duplicates(make_results):
 
 def test_without_codes_the_near_copies_are_pointed_out(make_results):
     dataset = read_dataset(plant(make_results, loads=20).drop(columns=["Mix code", "Sand moisture (%)"]))
-    assert "add a mix code" in next(check.message for check in dataset.checks if check.kind == "near-copies")
+    assert "give them one mix code" in next(check.message for check in dataset.checks if check.kind == "near-copies")
 
 
 @pytest.mark.parametrize("code", [{}, {"Mix code": "C30"}])

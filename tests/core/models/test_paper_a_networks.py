@@ -154,3 +154,12 @@ def test_memberships_span_the_tested_ages_in_days(examples_of, make_results):
     (age,) = (each for each in system.memberships if each.name == "Age (days)")
     assert (age.unit, age.is_logarithmic, age.degrees.shape) == ("days", True, (7, 101))
     assert age.values[[0, -1]] == pytest.approx([7, 90])
+
+
+def test_published_anfis_learns_from_the_same_sample_in_every_epoch(monkeypatch):
+    errors, step = [], anfis.JangSteps.__call__
+    monkeypatch.setattr(anfis, "MOST_ROWS_PER_EPOCH", 200)
+    monkeypatch.setattr(anfis.JangSteps, "__call__", lambda *given: errors.append(given[2]) or step(*given))
+    inputs = np.random.default_rng(0).normal(size=(600, 2))
+    anfis.ANFIS(rules=3, epochs=20, learning="published", random_state=0).fit(inputs, np.sin(2 * inputs).sum(axis=1))
+    assert (np.diff(errors) < 0).all()  # a new sample each time would make the error jump about

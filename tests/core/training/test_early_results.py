@@ -165,3 +165,26 @@ def test_tickets_count_even_where_the_training_data_had_none(blend, new):
     rows[STRENGTH] *= [1, np.nan, 0.7, np.nan]
     predicted = blend.forecast(rows)["predicted"]
     assert predicted[3] < 0.85 * predicted[1]
+
+
+@pytest.mark.parametrize("key", ["gaussian-process", "linear"])
+def test_a_weaker_result_never_raises_a_tested_mixs_forecast_and_a_weak_load_stays_weak(make_results, key):
+    table = make_results(60, ages=(7, 28), noise=0.03)  # scatter alone, so that a low result is usually made up
+    model = train(read_dataset(table), key)
+    early, late = table.iloc[[0]], table.iloc[[1]]
+    expected = model.strength(early)[0]
+    shares = np.linspace(1, 0.4, 25)
+    out = pd.concat([model.predict(late, known=early.assign(**{STRENGTH: s * expected})) for s in shares])
+    in_proportion, is_weak = shares * model.strength(late)[0], out["warning"].str.contains(WEAK_LOAD).to_numpy()
+    assert np.diff(out["predicted"]).max() < 0.05
+    assert out["predicted"].iloc[-1] == pytest.approx(in_proportion[-1], rel=0.05)
+    assert is_weak.any() and (out["lower"] < 1.03 * in_proportion)[is_weak].all()
+
+
+def test_loads_of_one_recipe_are_told_apart_by_their_codes(make_loads):
+    table = make_loads(30, 0)
+    model = train(read_dataset(table.assign(Mix=[f"M{n // 4}" for n in table.index])), "abrams")
+    rows = table.iloc[[1, 2, 1, 2]].assign(Mix=["A", "A", "B", "B"], **{STRENGTH: [30, np.nan, 15, np.nan]})
+    both, alone = model.forecast(rows)["predicted"], model.forecast(rows[:2])["predicted"]
+    assert both.iloc[1] == pytest.approx(alone.iloc[1])
+    assert both.iloc[3] < 0.8 * both.iloc[1]

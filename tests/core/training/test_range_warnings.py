@@ -75,3 +75,12 @@ def test_a_ratio_that_contradicts_its_masses_is_named(table):
     model, rows = train(read_dataset(table), "linear", calibrate=False), table.iloc[[0, 0]].reset_index(drop=True)
     rows.loc[1, "W/C"] *= 0.9
     assert model.predict(rows)["warning"].str.contains("does not agree with the masses").tolist() == [False, True]
+
+
+def test_a_model_that_loses_strength_with_age_says_so(make_results):
+    table = make_results(ages=(7, 28, 28, 90))
+    table.loc[table["Age (days)"] == 90, "Strength (MPa)"] *= 0.6
+    rows = table.iloc[[0, 1, 3]].drop(columns="Strength (MPa)")
+    for key, expected in (("decision-tree", [False, False, True]), ("gaussian-process", [False] * 3)):
+        warnings = train(read_dataset(table), key, calibrate=False).predict(rows)["warning"]
+        assert warnings.str.contains("falls with age").tolist() == expected
