@@ -58,7 +58,7 @@ def dress(
     plot.showAxis(side, not axis.hidden)
     item, metrics = plot.getAxis(side), QFontMetrics(style.font)
     upright = side != "bottom"
-    ticks = ticks or _ticks(axis, span, metrics)
+    ticks = ticks or _ticks(axis, span, metrics, upright)
     item.setTicks([ticks])
     item.showLabel(False)  # while a label shows, the next call scales 0.4 to 400 even as it turns scaling off
     item.enableAutoSIPrefix(False)
@@ -79,12 +79,13 @@ def dress(
     item.setWidth(depth) if upright else item.setHeight(depth)
 
 
-def _ticks(axis: Axis, span: tuple[float, float], metrics: QFontMetrics) -> Ticks:
+def _ticks(axis: Axis, span: tuple[float, float], metrics: QFontMetrics, upright: bool) -> Ticks:
     if axis.names is not None:
         room = 30 * metrics.averageCharWidth()
         return [(i, metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)) for i, name in enumerate(axis.names)]
     if not axis.log:
-        return [(value, f"{value:z.8g}") for value in nice_levels(*span)]
+        most = 7 if upright or max(np.abs(span)) < 1000 else 4  # long numbers would run into each other
+        return [(value, f"{value:z.8g}") for value in nice_levels(*span, most)]
     values = [v for v in (_TEST_AGES if "days" in axis.label else _THIRDS) if span[0] <= np.log10(v) <= span[1]]
     values = values if len(values) > 1 else list(nice_levels(10 ** span[0], 10 ** span[1]))
     return [(np.log10(value), f"{value:g}") for value in values]

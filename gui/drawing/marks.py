@@ -139,8 +139,8 @@ def _field(mark: Field, style: Style, scale: Scale) -> Iterator[Any]:
                 yield from items(label, style, scale, 0)
 
 
-def nice_levels(low: float, high: float) -> np.ndarray:
-    rough = (high - low) / 7 or 1
+def nice_levels(low: float, high: float, most: int = 7) -> np.ndarray:
+    rough = (high - low) / most or 1
     step = min(s for s in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(rough)) if s >= rough)
     return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
 

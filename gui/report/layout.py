@@ -79,8 +79,8 @@ class Layout:
     def _tables(self, listing: Listing) -> Iterator[PrintedTable]:
         frame, number = listing.shown(self.units), next(self._table_numbers)
         texts = [list(map(listing.formatter(cells), cells)) for _, cells in frame.items()]
-        widths = [_width(header, cells) for header, cells in zip(frame, texts, strict=True)]
         alignments = ["right" if dtype.kind in "fiu" else "left" for dtype in frame.dtypes]
+        widths = [_width(*column) for column in zip(frame, texts, alignments, strict=True)]
         slices = _slices(widths, repeated=alignments.index("left") + 1 if "left" in alignments[:2] else 1)
         for columns in slices:
             yield PrintedTable(
@@ -110,12 +110,14 @@ def _is_wide(chart: Chart) -> bool:
     )
 
 
-def _width(header: str, cells: list[str]) -> float:
+def _width(header: str, cells: list[str], alignment: str) -> float:
     """In pixels, with padding. Left to itself, Qt breaks numbers and names to give a header its room."""
     font = QApplication.font()
     font.setPixelSize(10)
     longest = sorted([*header.split(), *cells], key=len)[-20:]
-    return 12 + 1.12 * max(map(QFontMetricsF(font).horizontalAdvance, longest), default=0)
+    return (17 if alignment == "left" else 8) + 1.12 * max(
+        map(QFontMetricsF(font).horizontalAdvance, longest), default=0
+    )
 
 
 def _percentages(widths: list[float]) -> list[float]:

@@ -137,7 +137,9 @@ class Table(QWidget):
             longest = max((self._cells.text(row, number) for row in rows), key=len, default="")
             self.view.setColumnWidth(number, min(max(width(longest) + 24, self._header_width(header)), 420))
         self._make_room_for_arrow(self.view.horizontalHeader().sortIndicatorSection())
-        self.view.horizontalHeader().setStretchLastSection(frame.shape[1] > 0 and frame.dtypes.iloc[-1].kind == "O")
+        last = frame.shape[1] - 1
+        ends_in_text = last >= 0 and frame.dtypes.iloc[last].kind == "O" and last not in self.listing.numeric
+        self.view.horizontalHeader().setStretchLastSection(ends_in_text)
 
     def _header_width(self, header: str) -> int:
         return max(map(self.fontMetrics().horizontalAdvance, two_lines(header).split("\n"))) + 22
