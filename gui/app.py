@@ -73,14 +73,17 @@ def _share_the_interpreter(window: Window) -> None:
     # Left to itself, the collector may run in a worker and destroy widgets there, which Qt forbids.
     gc.disable()
     timer = QTimer(window, interval=250)
-    timer.timeout.connect(_collect)
+    timer.timeout.connect(lambda: _collect(window))
     timer.start()
 
 
-def _collect() -> None:
+def _collect(window: Window) -> None:
+    """A full pass waits until no work runs, or it would stall the window on all that a large export holds."""
     new_objects, _, quick_passes = gc.get_count()
-    if new_objects > 700:
-        gc.collect(2 if quick_passes > 20 else 1)
+    if quick_passes > 20 and not any(worker.is_busy for worker in window.findChildren(Worker)):
+        gc.collect()
+    elif new_objects > 700:
+        gc.collect(1)
 
 
 class _FinderFiles(QObject):

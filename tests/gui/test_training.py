@@ -1,5 +1,6 @@
 import gc
 import multiprocessing
+import threading
 
 import psutil
 import pytest
@@ -10,6 +11,7 @@ from mixwright.core import Study, compare
 from mixwright.core.errors import Cancelled
 from mixwright.core.evaluation.presets import PRESETS
 from mixwright.core.progress import Event, Step
+from mixwright.gui.app import _collect
 from mixwright.gui.worker import Worker
 
 SLOW = {"fuzzy-gmdh-hoa": {"layers": 400, "horses": 100, "iterations": 200}}
@@ -112,6 +114,18 @@ def test_a_worker_drops_the_signals_of_a_run_that_was_replaced(window, qtbot):
     worker.start(lambda progress: progress(Event()) or "new")
     qtbot.waitUntil(lambda: not worker.findChildren(QThread))
     assert heard == [[Event()], "new"]
+
+
+def test_a_full_garbage_collection_waits_until_no_work_runs(window, settle, monkeypatch):
+    generations, may_end = [], threading.Event()
+    monkeypatch.setattr(gc, "get_count", lambda: (10_000, 0, 100))
+    monkeypatch.setattr(gc, "collect", lambda generation=2: generations.append(generation))
+    Worker(window).start(lambda progress: may_end.wait())
+    _collect(window)
+    may_end.set()
+    settle()
+    _collect(window)
+    assert generations == [1, 2]
 
 
 def test_two_hundred_rounds_of_train_cancel_and_open_leak_nothing(window, small_study, settle, qtbot, tmp_path):
