@@ -16,7 +16,7 @@ from mixwright.core.errors import explain
 from mixwright.core.progress import Event, Progress
 from mixwright.gui.pages.steps import STEPS
 from mixwright.gui.window import Window
-from mixwright.gui.worker import Worker
+from mixwright.gui.worker import Worker, has_work
 
 
 def application() -> QApplication:
@@ -80,7 +80,7 @@ def _share_the_interpreter(window: Window) -> None:
 def _collect(window: Window) -> None:
     """A full pass waits until no work runs, or it would stall the window on all that a large export holds."""
     new_objects, _, quick_passes = gc.get_count()
-    if quick_passes > 20 and not any(worker.is_busy for worker in window.findChildren(Worker)):
+    if quick_passes > 20 and not has_work(window):
         gc.collect()
     elif new_objects > 700:
         gc.collect(1)

@@ -115,6 +115,10 @@ class Worker(QObject):
             self.failed.emit(error)
 
 
+def has_work(owner: QObject) -> bool:
+    return any(worker.is_busy for worker in owner.findChildren(Worker))
+
+
 def abandon_work(owner: QObject, heir: QObject) -> None:
     """Stop all work under `owner` without waiting for it, so that it can be deleted. `heir` keeps the threads."""
     for worker in owner.findChildren(Worker):

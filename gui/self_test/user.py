@@ -12,7 +12,7 @@ from mixwright.core.about import log_path
 from mixwright.gui.self_test import PATIENCE, Failure, require
 from mixwright.gui.widgets.basic import Message
 from mixwright.gui.window import Window
-from mixwright.gui.worker import Worker
+from mixwright.gui.worker import has_work
 
 Kind = TypeVar("Kind", bound=QWidget)
 _QUIET = 0.4  # seconds without work that count as done; longer than any page waits after typing
@@ -51,7 +51,7 @@ class User:
             loop = QEventLoop()
             QTimer.singleShot(20, loop.quit)
             loop.exec()
-            if any(worker.is_busy for worker in self.window.findChildren(Worker)):
+            if has_work(self.window):
                 busy_at = time.monotonic()
             require(busy_at - began < 0.9 * PATIENCE, "The window's work did not end.")
         errors = [message.text for message in self.sees(Message) if message.property("kind") == "error"]

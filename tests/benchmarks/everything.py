@@ -69,7 +69,7 @@ def through_the_window():
     from PySide6.QtWidgets import QDialog, QFileDialog
 
     from mixwright.gui.app import application, open_window
-    from mixwright.gui.worker import Worker
+    from mixwright.gui.worker import has_work
 
     application()
     window, ticks, paths, plots = open_window(), [], [], []
@@ -83,10 +83,7 @@ def through_the_window():
         QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
 
-    def is_busy():
-        return any(worker.is_busy for worker in window.findChildren(Worker))
-
-    def do(feature, action, path=None, until=lambda: not is_busy()):
+    def do(feature, action, path=None, until=lambda: not has_work(window)):
         with timed(feature) as more:
             paths[:], ticks[:] = [path], [time.time()]
             action()

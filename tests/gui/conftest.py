@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from mixwright.gui.app import application
 from mixwright.gui.widgets.plot import Plot
 from mixwright.gui.window import Window
-from mixwright.gui.worker import Worker
+from mixwright.gui.worker import has_work
 
 
 def pytest_configure(config):
@@ -70,7 +70,7 @@ def settle(qtbot, window):
 
     def wait():
         qtbot.wait(1)
-        qtbot.waitUntil(lambda: not any(worker.is_busy for worker in window.findChildren(Worker)), timeout=240_000)
+        qtbot.waitUntil(lambda: not has_work(window), timeout=240_000)
         qtbot.waitUntil(lambda: not any(plot.is_waiting for plot in window.findChildren(Plot)))
 
     return wait
